@@ -1,0 +1,36 @@
+"""The ``score`` command.
+
+Each subcommand is a module here with ``add_arguments(parser)`` and ``run(args) -> int``. It imports
+what it needs inside ``run``, so that ``--help`` stays quick.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from score import __version__
+from score.errors import InputError
+
+COMMANDS = ("discover", "evaluate", "bench", "figures", "list", "check")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="score", description="Causal discovery for nonlinear additive noise models."
+    )
+    parser.add_argument("--version", action="version", version=f"score {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        module = import_module(f"score.cli.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    try:
+        return args.run(args)
+    except (InputError, OSError) as error:
+        print(f"score: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
