@@ -12,7 +12,7 @@ from importlib import import_module
 from score import __version__
 from score.errors import InputError
 
-COMMANDS = ("discover", "evaluate", "bench", "figures", "list", "check")
+COMMANDS = ("discover", "simulate", "evaluate", "bench", "figures", "list", "check")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
