@@ -18,7 +18,7 @@ from typing import Any
 import pandas as pd
 
 from score.errors import InputError, unknown
-from score.escaping import spreadsheet_cell
+from score.escaping import from_spreadsheet_cell, spreadsheet_cell
 
 FORMAT_VERSION = 1
 STATUSES = ("ok", "error", "timeout")
@@ -153,18 +153,15 @@ def _stored(value: Any) -> str:
     return option_text(value)
 
 
-def _restored(cell: str) -> str:
-    """Undo the guard that keeps a spreadsheet from running text as a formula."""
-    return cell[1:] if cell and spreadsheet_cell(cell[1:]) == cell else cell
-
-
 def _read_cells(path: Path) -> pd.DataFrame:
     """The file as text, indexed by line. Guessing types would turn a label "NA" into NaN."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file)
             header = next(reader, [])
-            rows = {reader.line_num: list(map(_restored, row)) for row in reader if any(row)}
+            rows = {
+                reader.line_num: list(map(from_spreadsheet_cell, row)) for row in reader if any(row)
+            }
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path} is not a CSV file in UTF-8: {error}") from None
     _refuse_repeats(header, str(path))
