@@ -1,0 +1,7 @@
+"""Control: the graph with no edges."""
+
+import numpy as np
+
+
+def fit(X: np.ndarray, *, seed: int) -> np.ndarray:
+    return np.zeros((X.shape[1], X.shape[1]), dtype=int)
