@@ -1,0 +1,119 @@
+"""Delimited text and worksheets as rows of text cells."""
+
+import csv
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import IO, Any, NamedTuple
+
+from score.errors import InputError, unknown
+from score.reading.numerals import is_number
+from score.reading.sources import encoding_of, parsing, text_lines
+
+_DELIMITERS = "\t;,|"
+_PADDING = " \t\n\xa0\u200b\u3000\ufeff"
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+
+@dataclass
+class Grid:
+    """The rows that are not blank, read as they are asked for. A worksheet has no delimiter."""
+
+    rows: Iterator[Row]
+    delimiter: str | None
+    notes: list[str] = field(default_factory=list)
+
+
+def text_grid(file: IO[bytes]) -> Grid:
+    encoding = encoding_of(file)
+    sample = list(islice((line for line in text_lines(file, encoding) if line.strip()), 60))
+    declared = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
+    delimiter = declared[1] if declared else _find_delimiter(sample)
+    lines = text_lines(file, encoding)
+    if declared:
+        lines = ("\n" if line == declared[0] else line for line in lines)
+    grid = Grid(_split(lines, delimiter), delimiter)
+    if encoding == "cp1252":
+        grid.notes.append("read as Windows-1252; if the names look wrong, save the file as UTF-8")
+    return grid
+
+
+def count_lines(file: IO[bytes], most: int) -> int:
+    """The lines that hold a digit, counted no further than ``most``."""
+    lines = filter(re.compile(r"\d").search, text_lines(file, encoding_of(file)))
+    return sum(1 for _ in islice(lines, most))
+
+
+def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
+    """The named worksheet, or else the only visible one that holds a table."""
+    import openpyxl
+
+    with parsing("an .xlsx workbook"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about styles and extensions, which hold no data
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+    pages = {page.title: page for page in book.worksheets}
+    if sheet is None:
+        tables = [
+            title
+            for title, page in pages.items()
+            if page.sheet_state == "visible"
+            and sum(row.filled > 1 for row in islice(_sheet_rows(page), 50)) > 1
+        ]
+        if len(tables) > 1:
+            raise InputError(
+                f"several sheets hold a table ({', '.join(map(repr, tables))}); "
+                "choose one with --sheet, or save it alone"
+            )
+        sheet = (tables or list(pages))[0]
+    if sheet not in pages:
+        raise InputError(unknown("sheet", sheet, pages))
+    return Grid(_sheet_rows(pages[sheet]), None)
+
+
+def _sheet_rows(page: Any) -> Iterator[Row]:
+    with parsing("an .xlsx workbook"):
+        page.reset_dimensions()  # some programs record a wrong size
+        for line, values in enumerate(page.iter_rows(values_only=True), 1):
+            cells = ["" if value is None else str(value).strip(_PADDING) for value in values]
+            if any(cells):
+                yield Row(line, cells)
+
+
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for raw in reader:
+            cells = [cell.strip(_PADDING) for cell in raw]
+            if any(cells):
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: {error}; is a quotation mark left open?") from None
+
+
+def _find_delimiter(sample: list[str]) -> str:
+    """The one that yields most numbers, then the most even rows. Spaces are the last resort."""
+    merits = {}
+    for delimiter in _DELIMITERS:
+        rows = [row.cells for row in _split(sample, delimiter)]
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        evenness = max(widths.values(), default=0) / max(len(rows), 1)
+        if evenness >= 0.3:
+            cells = [cell for row in rows[-10:] for cell in row[:100] if cell]
+            numeric = sum(map(is_number, cells)) / max(len(cells), 1)
+            merits[delimiter] = (numeric if numeric > 0.5 else 0, evenness)
+    return max(merits, key=merits.__getitem__, default=" ")

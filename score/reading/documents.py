@@ -1,0 +1,91 @@
+"""YAML, for study and prior files."""
+
+import re
+from typing import Any
+
+import yaml
+
+from score.errors import InputError
+from score.reading.sources import Source, encoding_of, opened, text_lines
+
+_TAG = "tag:yaml.org,2002:"
+_MAX_CHARACTERS = 5_000_000
+# YAML 1.1 reads 1e-3 as text, 010 as 8 and 1:30 as 90. These are the numbers that people mean.
+_NUMBERS = {
+    "int": r"[-+]?[0-9]+(_[0-9]+)*$",
+    "float": r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$|[-+]?\.(inf|Inf|INF)$",
+}
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Refuses a repeated key, and leaves every scalar as text."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen: dict[str, int] = {}
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                line = key.start_mark.line + 1
+                if key.value in seen:
+                    raise InputError(
+                        f"line {line}: duplicate key {key.value!r}, "
+                        f"first given on line {seen[key.value]}"
+                    )
+                seen[key.value] = line
+        return node
+
+
+class _Loader(_TextLoader):
+    yaml_implicit_resolvers = {
+        first: [(tag, rule) for tag, rule in rules if tag.endswith(("bool", "null", "merge"))]
+        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+for _kind, _rule in _NUMBERS.items():
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(_rule), list("+-.0123456789"))
+_Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value))
+
+
+def read_yaml(path: Source, *, as_text: bool = False) -> Any:
+    """The one document in a YAML or JSON file. ``as_text`` keeps ``no`` and ``1.10`` as typed."""
+    with opened(path) as file:
+        text = _text(file)
+        document = parse_yaml(text, as_text=as_text)
+        if document is None or document == "":
+            raise InputError("the file is empty, or holds only comments")
+        return document
+
+
+def parse_yaml(text: str, *, as_text: bool = False) -> Any:
+    """``read_yaml`` for text."""
+    try:
+        return yaml.load(text, _TextLoader if as_text else _Loader)
+    except yaml.MarkedYAMLError as error:
+        mark, opening = error.problem_mark, error.context_mark
+        line = mark.line if mark else 0
+        problem = error.problem
+        if "'\\t'" in str(problem):
+            problem = "a tab, where YAML allows only spaces"
+        elif error.context and opening:
+            problem = f"{problem} ({error.context} from line {opening.line + 1})"
+        raise InputError(f"line {line + 1}: not valid YAML: {problem}") from None
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError, KeyError, RecursionError) as error:
+        raise InputError(f"not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _text(file: Any) -> str:
+    lines, size = [], 0
+    for line in text_lines(file, encoding_of(file)):
+        size += len(line)
+        if size > _MAX_CHARACTERS:
+            raise InputError("the file is too large to be a study or prior knowledge")
+        # Text pasted from a web page has no-break spaces, which YAML does not take as spaces.
+        lines.append(line.replace("\xa0", " ").rstrip() + "\n")
+    text = "".join(lines)
+    # JSON may be indented with tabs.
+    return text.replace("\t", " ") if text.lstrip().startswith("{") else text

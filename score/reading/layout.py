@@ -1,0 +1,132 @@
+"""Tell a table's header and data from the titles above them and the row labels beside them."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from score.errors import InputError
+from score.reading.cells import Row
+from score.reading.numerals import is_missing, is_number, is_whole
+
+INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """``start`` is the first row of data; ``names`` has "" where a column has none."""
+
+    start: int
+    names: list[str] | None
+    width: int
+    notes: list[str]
+
+
+def find_layout(head: list[Row], header: bool | None, ragged: bool) -> Layout:
+    """Read the layout off the first rows. ``ragged`` rows leave out their last empty cells."""
+    body = head[len(head) // 2 :][-40:]
+    widths = Counter(len(row.cells) for row in body)
+    width = max(len(row.cells) for row in head) if ragged else widths.most_common(1)[0][0]
+    balance = [0] * width
+    for row in body:
+        for j, cell in enumerate(row.cells[:width]):
+            balance[j] += 1 if is_number(cell) else 0 if is_missing(cell) else -1
+    numeric = [j for j in range(width) if balance[j] > 0]
+    if not numeric:
+        if len(head) == 1:
+            raise InputError("the file has a single line, and no rows of numbers")
+        raise InputError(
+            f"no column holds numbers (line {head[-1].line} starts {head[-1].cells[0][:40]!r}); "
+            "a table in CSV, TSV, xlsx, Parquet or npy form is expected"
+        )
+
+    start = _first_data_row(head, numeric)
+    above = head[start - 1] if start else None
+    if above is not None and _is_title(above, width, len(numeric)):
+        above = None
+    if above is None and header is None:
+        header = _numbers_are_names(head[start], body, numeric)
+    if above is None and header:
+        above, start = head[start], start + 1
+    if above is not None and header is False:
+        raise InputError(f"line {above.line} looks like a header, but --no-header is given")
+    titles = head[: start - (above is not None)]
+    notes = [f"skipped the text above the table, to line {row.line}" for row in titles[-1:]]
+    if above is None:
+        return Layout(start, None, width, [*notes, "no header, so the columns are x0, x1, ..."])
+
+    for row in titles[-1:]:
+        touching = row.line + 1 == above.line and not row.cells[0].startswith("#")
+        if touching and row.filled >= max(2, above.filled) and len(row.cells) <= width:
+            raise InputError(
+                f"lines {row.line} and {above.line} both look like a header (names and units, "
+                "or two levels of names); keep one row of names"
+            )
+    names = _names(above, head[start:], width, ragged)
+    return Layout(start, names, len(names), notes)
+
+
+def _first_data_row(head: list[Row], numeric: list[int]) -> int:
+    def census(row: Row) -> tuple[list[str], int]:
+        cells = [row.cells[j] for j in numeric if j < len(row.cells)]
+        numbers = [cell for cell in cells if is_number(cell)]
+        return numbers, sum(not is_missing(cell) for cell in cells) - len(numbers)
+
+    for start, row in enumerate(head):  # noqa: B007
+        numbers, words = census(row)
+        if not words and 2 * len(numbers) > len(numeric):
+            break
+    else:
+        start = min(1, len(head) - 1)
+    # Rows with gaps or a mistyped cell may come before the first clean one.
+    while start:
+        row = head[start - 1]
+        numbers, words = census(row)
+        mistyped = words <= len(numbers) and not all(map(is_whole, numbers))
+        gappy = not words and (numbers or start > 1 or row.filled > 1)
+        if not (mistyped or gappy):
+            break
+        start -= 1
+    return start
+
+
+def _is_title(row: Row, width: int, numeric: int) -> bool:
+    comment = row.cells[0].startswith("#") and len(row.cells) not in (width, width + 1)
+    return comment or (row.filled == 1 and numeric > 2)
+
+
+def _numbers_are_names(first: Row, body: list[Row], numeric: list[int]) -> bool:
+    """Whether a first row of numbers is a header, such as the 0, 1, 2 that pandas writes."""
+    cells = [first.cells[j] for j in numeric if j < len(first.cells) and first.cells[j]]
+    if len(cells) < 2 or not all(map(is_whole, cells)) or len(set(cells)) < len(cells):
+        return False
+    rest = [row.cells[j] for row in body for j in numeric if j < len(row.cells)]
+    fractional = sum(not is_whole(cell) for cell in rest if is_number(cell)) > len(rest) / 2
+    counts = [int(cell) for cell in cells]
+    counting = counts[0] in (0, 1) and counts == list(range(counts[0], counts[0] + len(counts)))
+    if counting and (fractional or len(cells) > 3):
+        return True
+    if fractional or (len(cells) > 2 and all(1900 < count < 2100 for count in counts)):
+        if not first.cells[0]:  # the corner above an index column
+            return True
+        raise InputError(
+            f"line {first.line} ({', '.join(cells[:3])}, ...) may be column names or data; "
+            "say which with --header or --no-header"
+        )
+    return False
+
+
+def _names(header: Row, data: list[Row], width: int, ragged: bool) -> list[str]:
+    names = list(header.cells)
+    # NumPy writes its header as a comment.
+    if names[0] == "#" and len(names) == width + 1:
+        del names[0]
+    names[0] = re.sub(r"^#\s+(?!of\b)", "", names[0])
+    while len(names) > width and not names[-1]:
+        names.pop()
+    if ragged or not any(any(row.cells[len(names) :]) for row in data):
+        return names + [""] * (width - len(names))
+    labels = [row.cells[0] for row in data]
+    are_labels = all(is_whole(label) or not is_number(label) for label in labels)
+    if len(names) == width - 1 and are_labels and len(set(labels)) == len(labels):
+        return ["", *names]  # R's write.table leaves out the cell above the row names
+    return names

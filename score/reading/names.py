@@ -1,0 +1,46 @@
+"""Match the names that a user gives to a table's columns."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from score.checks import check_names
+from score.errors import InputError, unknown
+from score.escaping import from_spreadsheet_cell
+
+
+def spelling(word: str, names: Sequence[str]) -> str:
+    """``word`` as ``names`` has it, where they differ only in how accents or spaces are stored."""
+    if word in names:
+        return word
+    alike = [name for name in names if _folded(name) == _folded(word)]
+    return alike[0] if len(alike) == 1 else word
+
+
+def split_names(words: Iterable[object], names: Sequence[str]) -> list[str]:
+    """The names meant by ``words``. A word is a list with commas unless it is a name itself."""
+    found = []
+    for word in [words] if isinstance(words, str) else map(str, words):
+        whole = spelling(word, names) in names
+        parts = [word] if whole else [part.strip() for part in word.split(",") if part.strip()]
+        found += [spelling(part, names) for part in parts]
+    return found
+
+
+def choose_columns(
+    names: Sequence[str], columns: Iterable[object] | None, exclude: Iterable[object]
+) -> list[int]:
+    """The positions of ``columns`` (or of all) less ``exclude``, in the table's order."""
+    wanted = list(names) if columns is None else split_names(columns, names)
+    unwanted = split_names(exclude, names)
+    known = set(names)
+    for name in wanted + unwanted:
+        if name not in known:
+            raise InputError(unknown("column", name, names))
+    kept = set(wanted) - set(unwanted)
+    # The stand-ins keep the positions in the message true.
+    check_names(name if name in kept else f"\0{j}" for j, name in enumerate(names))
+    return [j for j, name in enumerate(names) if name in kept]
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", from_spreadsheet_cell(name)).split())

@@ -1,0 +1,101 @@
+"""Numbers as they are written in different countries."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from score.errors import InputError
+
+_MISSING = re.compile(
+    r"|-{1,2}|[.?–—]|n/?a|n\.a\.|<na>|nat|null|none|missing|#(n/a|div/0!|value!|num!|ref!|name\?)"
+    r"|[+-]?(nan|inf|infinity|∞)",
+    re.IGNORECASE,
+)
+_WORDS = {"true": 1.0, "false": 0.0}
+_UNITS = "%$€£¥"
+_PLAIN = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_OTHER = {".": ",", ",": "."}
+_NUMERAL = {
+    mark: re.compile(
+        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{other} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+        r"([eE][+-]?\d+)?"
+    )
+    for mark, other in _OTHER.items()
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one column writes its numbers: the decimal mark, and a sign such as % on each."""
+
+    decimal: str = "."
+    unit: str = ""
+
+    def value(self, cell: str) -> float | str:
+        """The number in a cell; NaN if it is marked missing; else its text."""
+        text = cell.translate(_PLAIN).replace(self.unit, "", 1).strip()
+        if _NUMERAL[self.decimal].fullmatch(text):
+            return float(re.sub(f"[{_OTHER[self.decimal]} ']", "", text).replace(",", "."))
+        return np.nan if is_missing(text) else _WORDS.get(text.lower(), cell)
+
+    def values(self, cells: Sequence[str]) -> np.ndarray:
+        """``value`` for a column: floats, or objects if any cell is text."""
+        joined = "".join(cells)
+        if "_" not in joined and _OTHER[self.decimal] not in joined:
+            plain = cells if self.decimal == "." else [cell.replace(",", ".") for cell in cells]
+            try:
+                return np.array(plain, dtype=float)
+            except ValueError:
+                pass
+        found = [self.value(cell) for cell in cells]
+        return np.array(found, dtype=object if str in map(type, found) else float)
+
+
+def is_missing(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(cell))
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number in any style."""
+    return bool(_marks(cell)) or cell.lower() in _WORDS
+
+
+def is_whole(cell: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?\d+", cell))
+
+
+def find_styles(
+    columns: dict[str, Sequence[str]], decimal: str | None, usual: str | None
+) -> list[Style]:
+    """Each column's style, from its own cells or else from the other columns'.
+
+    1.234 and 1,234 fit both decimal marks. With no better evidence they are refused, unless their
+    mark is the ``usual`` one for this kind of file.
+    """
+    marks = {name: [_marks(cell) for cell in cells] for name, cells in columns.items()}
+    votes = {name: Counter(m for m in found if len(m) == 1) for name, found in marks.items()}
+    everywhere = {mark for count in votes.values() for mark in count}
+    styles = []
+    for name, cells in columns.items():
+        mark = decimal or max(votes[name], key=votes[name].__getitem__, default=None)
+        if mark is None and len(everywhere) == 1:
+            (mark,) = everywhere
+        numbers = [cell for cell, found in zip(cells, marks[name], strict=True) if found]
+        for cell in numbers if mark is None else ():
+            if any(sign in cell for sign in _OTHER if sign != usual):
+                raise InputError(
+                    f"{cell!r} in {name!r} is ambiguous: its mark may be a decimal or a thousands "
+                    "separator; give the decimal mark with --decimal . or --decimal ,"
+                )
+        unit = next((u for u in _UNITS if numbers and all(u in cell for cell in numbers)), "")
+        styles.append(Style(mark or ".", unit))
+    return styles
+
+
+def _marks(cell: str) -> str:
+    """The decimal marks under which the cell is a number."""
+    text = re.sub(f"[{_UNITS}]", "", cell.translate(_PLAIN), count=1).strip()
+    return "".join(mark for mark, numeral in _NUMERAL.items() if numeral.fullmatch(text))

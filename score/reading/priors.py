@@ -1,0 +1,71 @@
+"""Prior knowledge from a YAML or JSON file."""
+
+import os
+import re
+from typing import Any
+
+from score.errors import InputError, unknown
+from score.prior import Prior
+from score.reading.documents import read_yaml
+from score.reading.sources import Source
+
+_KEYS = ("required", "forbidden", "tiers")
+_NOTHING = ("", "~", "null")
+
+
+def read_prior(path: Source) -> Prior:
+    """Read the keys ``required``, ``forbidden`` and ``tiers``. Every variable is a name."""
+    document = read_yaml(path, as_text=True)
+    try:
+        return prior_from(document)
+    except InputError as error:
+        raise InputError(f"{os.fspath(path)}: {error}") from None
+
+
+def prior_from(document: Any) -> Prior:
+    """A Prior from a mapping laid out as the file is."""
+    if not isinstance(document, dict):
+        raise InputError(
+            "prior knowledge is YAML with the keys required, forbidden and tiers, "
+            "such as 'required: [[rain, mud]]'"
+        )
+    parts: dict[str, list[Any]] = {}
+    for key, entries in document.items():
+        name = str(key).lower()
+        if name not in _KEYS:
+            raise InputError(unknown("key", key, _KEYS))
+        if name in parts:
+            raise InputError(f"duplicate key {key!r}")
+        if entries is not None and entries not in _NOTHING:
+            if not isinstance(entries, list | tuple):
+                raise InputError(f"{key} must be a list, with '- ' before each entry")
+            parts[name] = [(_tier if name == "tiers" else _edge)(entry, key) for entry in entries]
+    return Prior(**parts)
+
+
+def split_edge(text: str) -> list[str]:
+    """The two sides of ``a -> b``; another number of parts if the text is not of that form."""
+    return [part.strip() for part in re.split("-{1,2}>|→", text)]
+
+
+def _edge(entry: Any, key: str) -> tuple[Any, Any]:
+    pair = split_edge(entry) if isinstance(entry, str) else entry
+    if isinstance(pair, dict) and set(pair) == {"cause", "effect"}:
+        pair = [pair["cause"], pair["effect"]]
+    if not _is_names(pair) or len(pair) != 2:
+        raise InputError(
+            f"{key}: {entry!r} is not an edge; write [cause, effect] or cause -> effect"
+        )
+    return pair[0], pair[1]
+
+
+def _tier(entry: Any, key: str) -> list[Any]:
+    if not _is_names(entry):
+        raise InputError(
+            f"{key}: {entry!r} is not a tier; write each as a list, such as [age, sex]"
+        )
+    return list(entry)
+
+
+def _is_names(entry: Any) -> bool:
+    return isinstance(entry, list | tuple) and all(isinstance(name, str | int) for name in entry)
