@@ -159,9 +159,9 @@ def _read_cells(path: Path) -> pd.DataFrame:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file)
             header = next(reader, [])
-            rows = {
-                reader.line_num: list(map(from_spreadsheet_cell, row)) for row in reader if any(row)
-            }
+            rows = {}
+            for row in filter(any, reader):
+                rows[reader.line_num] = list(map(from_spreadsheet_cell, row))
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path} is not a CSV file in UTF-8: {error}") from None
     _refuse_repeats(header, str(path))

@@ -1,0 +1,47 @@
+"""report.html: one file that loads nothing and runs no script."""
+
+from base64 import b64encode
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from score.bench.render import drawings, formats
+from score.bench.render.figures import Picture
+from score.bench.render.formats import Table
+from score.bench.render.summary import Study
+from score.bench.results import option_text
+
+
+def page(study: Study, tables: list[Table], pictures: list[Picture]) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "base64": lambda content: b64encode(content).decode(),
+        "spans": formats.spans,
+        "text": option_text,
+    }
+    runs = study.results.runs
+    noted = runs[(runs["status"] == "ok") & (runs["note"] != "")]
+    return environment.get_template("report.html.jinja").render(
+        study=study,
+        about=study.results.study,
+        fits=len(runs),
+        tables={table.name: table for table in tables},
+        pictures=pictures,
+        galleries=drawings.galleries(study),
+        failures=[
+            (scenario.label, run)
+            for scenario in study.scenarios
+            for run in scenario.runs[scenario.runs["status"] != "ok"].to_dict("records")
+        ],
+        notes={
+            label: rows["note"].value_counts(sort=False).to_dict()
+            for label, rows in noted.groupby("method")
+        },
+    )

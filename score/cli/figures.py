@@ -1,0 +1,17 @@
+"""Make a study's tables, figures and report from its runs.csv, with no fitting."""
+
+import argparse
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the folder that holds runs.csv")
+
+
+def run(args: argparse.Namespace) -> int:
+    from score.bench.render import render
+
+    files = render(args.folder)
+    print(f"Wrote {len(files)} files. Open {args.folder / 'report.html'}", file=sys.stderr)
+    return 0
