@@ -308,12 +308,20 @@ def run_metric(plugin: Plugin, truth: np.ndarray, estimate: Estimate) -> float |
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
-def helper_folders(path: Path) -> list[Path]:
+def find_module(name: str, importer: Path) -> ModuleSpec | None:
+    """What a top-level ``import name`` would load for the plug-in at ``importer``."""
+    for finder in sys.meta_path:
+        if not isinstance(finder, _Helpers) and (spec := finder.find_spec(name, None)):
+            return spec
+    return _find_helper(name, _helper_folders(importer))
+
+
+def _helper_folders(path: Path) -> list[Path]:
     """Where the plug-in at ``path`` finds the user's own modules, after installed packages."""
     return [path.parent, path.parent.parent if path.parent.name in CONTRACTS else Path.cwd()]
 
 
-def find_helper(name: str, folders: Sequence[Path]) -> ModuleSpec | None:
+def _find_helper(name: str, folders: Sequence[Path]) -> ModuleSpec | None:
     """The user's top-level module ``name``. A plug-in named after a package never stands in."""
     for folder in folders:
         spec = PathFinder.find_spec(name, [str(folder)])
@@ -331,12 +339,12 @@ class _Helpers:
     """The last import finder. Off ``sys.path``, a plug-in folder can shadow no package."""
 
     def __init__(self, path: Path) -> None:
-        self.folders = helper_folders(path)
+        self.folders = _helper_folders(path)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        return None if path is not None else find_helper(name, self.folders)
+        return None if path is not None else _find_helper(name, self.folders)
 
 
 @cache
@@ -346,7 +354,13 @@ def _import(path: Path, source: bytes) -> ModuleType:
     if spec is None:
         raise InputError(f"{path} is not a Python file")
     module = sys.modules[name] = module_from_spec(spec)
-    sys.meta_path.append(_Helpers(path))
+    earlier = [i for i, finder in enumerate(sys.meta_path) if isinstance(finder, _Helpers)]
+    sys.meta_path.insert(earlier[0] if earlier else len(sys.meta_path), _Helpers(path))
+    for helper in path.parent.glob("*.py"):
+        # Two plug-in folders may each hold a helper of the same name.
+        loaded = Path(getattr(sys.modules.get(helper.stem), "__file__", None) or helper)
+        if loaded != helper and loaded.parent.name in CONTRACTS:
+            del sys.modules[helper.stem]
     try:
         # From source: cached bytecode can miss an edit made within the same second.
         exec(compile(source, str(path), "exec", dont_inherit=True), module.__dict__)

@@ -26,7 +26,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    args = parser.parse_args(argv)
+    words = [*(sys.argv[1:] if argv is None else argv)]
+    # argparse cannot take a second list of arguments after its options.
+    split = words.index("--") if words[:1] == ["bench"] and "--" in words else len(words)
+    args = parser.parse_args(words[:split])
+    args.passed_on = words[split + 1 :]
     try:
         return args.run(args)
     except (InputError, OSError) as error:

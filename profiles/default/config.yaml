@@ -1,0 +1,10 @@
+# Snakemake loads this by itself, since it lies beside the Snakefile.
+scheduler: greedy
+keep-going: true
+# File names say what a job depends on, so Snakemake's own records are not needed.
+rerun-triggers: [mtime]
+drop-metadata: true
+# Outputs appear whole or not at all, and score holds a lock that kill -9 releases.
+ignore-incomplete: true
+keep-incomplete: true
+nolock: true

@@ -1,0 +1,1 @@
+"""Studies: their files, jobs, results and reports."""

@@ -1,0 +1,142 @@
+"""Run a task in a child process, so that a crash, a kill or a hang becomes a record."""
+
+import json
+import os
+import select
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from score.bench.store import Record
+from score.errors import InputError
+
+#: A task calls its argument when the timed part begins, so that imports cost it no time.
+Task = Callable[[Callable[[], None]], Record]
+_START_UP_SECONDS = 300
+_POLL_SECONDS = 0.2
+
+
+def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner: int) -> Record:
+    """The task's record, with ``status``, ``peak_mb`` and, for a failure, ``note``.
+
+    Its output goes to ``log``. If the process ``owner`` ends, so does this one, with no record.
+    """
+    answer = scratch / "record.json"
+    events, announce = os.pipe()
+    lifeline, held = os.pipe()
+    child = os.fork()
+    if child == 0:
+        os.close(held)
+        _serve(task, log, answer, announce, lifeline)
+    os.close(announce)
+
+    started, allowance, timed_out = time.monotonic(), _START_UP_SECONDS, False
+    listening = [events]
+    while True:
+        pid, status, usage = os.wait4(child, os.WNOHANG)
+        if pid:
+            break
+        late = timeout is not None and time.monotonic() - started > timeout + allowance
+        if late or not _is_alive(owner):
+            _kill_tree(child)
+            _, status, usage = os.wait4(child, 0)
+            timed_out = late
+            break
+        # The pipe closes as the child ends, which wakes this at once.
+        if select.select(listening, [], [], _POLL_SECONDS if listening else 0.005)[0]:
+            if os.read(events, 1):
+                started, allowance = time.monotonic(), 0
+            else:
+                listening = []
+
+    seconds = time.monotonic() - started
+    code = os.waitstatus_to_exitcode(status)
+    if code == 0 and answer.exists():
+        record = {"status": "ok", "seconds": seconds} | json.loads(answer.read_bytes())
+        timed_out = timeout is not None and record["seconds"] > timeout
+    elif code < 0:
+        hint = " (out of memory?)" if code == -signal.SIGKILL else ""
+        note = f"killed by signal {-code}: {signal.strsignal(-code)}{hint}"
+        record = {"status": "error", "seconds": seconds, "note": note}
+    else:
+        note = f"the process ended with exit status {code} before it answered"
+        record = {"status": "error", "seconds": seconds, "note": note}
+    if timed_out:
+        record = {"status": "timeout", "seconds": seconds, "note": f"timed out at {timeout:g} s"}
+    elif record["status"] != "ok" and "killed by signal" in record["note"]:
+        # Someone may be killing the whole run, process by process. That is no failure of the task.
+        time.sleep(1)
+    if not _is_alive(owner):
+        raise SystemExit("the run has ended")
+    if record["status"] != "ok":
+        with log.open("a", errors="replace") as file:
+            print(f"{record['status']}: {record['note']}", file=file)
+    return record | {"peak_mb": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)}
+
+
+def _serve(task: Task, log: Path, answer: Path, announce: int, lifeline: int) -> NoReturn:
+    code = 1
+    try:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        log.unlink(missing_ok=True)  # an orphan may still be writing to the old one
+        output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+        threading.Thread(target=_end_with_supervisor, args=(lifeline,), daemon=True).start()
+
+        def start_clock() -> None:
+            os.write(announce, b".")
+
+        try:
+            text = json.dumps(task(start_clock))
+        except BaseException as error:
+            traceback.print_exc()
+            text = json.dumps({"status": "error", "note": cause(error)})
+        answer.write_text(text)
+        sys.stdout.flush()
+        code = 0
+        if "multiprocessing" in sys.modules:
+            _kill_tree(os.getpid(), spare_root=True)  # pools that the task left open
+    finally:
+        os._exit(code)
+
+
+def cause(error: BaseException) -> str:
+    """An exception as one line for runs.csv."""
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return " ".join(text.split()).removesuffix(":")[:500]
+
+
+def _end_with_supervisor(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    _kill_tree(os.getpid())
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
+def _kill_tree(pid: int, spare_root: bool = False) -> None:
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(pid)
+        family = root.children(recursive=True)
+        if not spare_root:
+            family.insert(len(family) if pid == os.getpid() else 0, root)
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()

@@ -1,0 +1,139 @@
+"""The work of the generate, fit and evaluate jobs. Each returns its record."""
+
+from __future__ import annotations
+
+import hashlib
+import random
+import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from score import catalogue, graphs  # noqa: F401 (loaded here, so that no fit is timed loading it)
+from score.bench import store
+from score.bench.store import Record
+from score.bench.supervisor import cause
+from score.contracts import Estimate
+
+
+def generate(scenario: Record, seed: int, target: Path) -> Record:
+    plugin = catalogue.load("generators", Path(scenario["path"]))
+    _seed_globals(seed)
+    data = catalogue.run_generator(plugin, seed=seed, options=scenario["options"])
+    X, A = np.ascontiguousarray(data.samples), data.adjacency
+    with store.replacing(target.with_suffix(".npz")) as path, path.open("wb") as file:
+        np.savez(file, X=X, A=A)
+    content = hashlib.sha256(X.tobytes() + A.tobytes()).hexdigest()
+    return {"content": content, "names": list(data.samples.columns), "truth": _edges(A)}
+
+
+def fit(
+    method: Record, seed: int, data: Path, scratch: Path, start_clock: Callable[[], None]
+) -> Record:
+    X, truth = _arrays(data)
+    options = method["options"]
+    if method["command"]:
+        from score.bench import command
+
+        graph, seconds = command.run(
+            method["command"], X, seed=seed, options=options, scratch=scratch, timed=start_clock
+        )
+        estimate = catalogue.check_estimate(graph, X.shape[1], method["name"])
+    else:
+        plugin = catalogue.load("baselines", Path(method["path"]))
+        # Not the seed itself, or the method would replay the very draws that made its data.
+        _seed_globals(seed ^ 0x5EED5EED)
+        start_clock()
+        start = time.perf_counter()
+        estimate = catalogue.run_baseline(
+            plugin, X, seed=seed, options=options, truth=truth, n_jobs=1
+        )
+        seconds = time.perf_counter() - start
+    return {
+        "seconds": seconds,
+        "note": estimate.note,
+        "edges": None if estimate.adjacency is None else _edges(estimate.adjacency),
+        "order": None if estimate.order is None else estimate.order.tolist(),
+        "p_values": _tests(estimate.p_values),
+    }
+
+
+def evaluate(metrics: list[Record], data: Path, fits: dict[str, Record]) -> Record:
+    """Every metric for every fit of one data set. One that raises costs only its own cell."""
+    from score import sortability
+
+    X, truth = _arrays(data)
+    faults: dict[str, list[str]] = {}
+
+    def guarded(
+        name: str, affected: list[str], compute: Callable[[], float | None]
+    ) -> float | None:
+        try:
+            return compute()
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            traceback.print_exc()
+            for path in affected:
+                faults.setdefault(path, []).append(f"the metric {name} failed: {cause(error)}")
+            return None
+
+    def measure(metric: Record, estimate: Estimate) -> float | None:
+        _seed_globals(0)
+        return catalogue.run_metric(
+            catalogue.load("metrics", Path(metric["path"])), truth, estimate
+        )
+
+    shared = {
+        name: guarded(name, list(fits), partial(getattr(sortability, name), X, truth))
+        for name in ("varsortability", "r2_sortability")
+    }
+    values = {}
+    for path, record in fits.items():
+        if record["status"] == "ok":
+            estimate = _estimate(record, len(truth))
+            values[path] = {
+                m["name"]: guarded(m["name"], [path], partial(measure, m, estimate))
+                for m in metrics
+            }
+    return {"shared": shared, "values": values, "faults": faults}
+
+
+def _seed_globals(seed: int) -> None:
+    """Make even a plug-in that ignores ``seed`` repeatable."""
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+def _arrays(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    with np.load(data.with_suffix(".npz")) as arrays:
+        return arrays["X"], arrays["A"]
+
+
+def _edges(A: np.ndarray) -> list[list[int]]:
+    return np.argwhere(A).tolist()
+
+
+def _tests(p_values: np.ndarray | None) -> list[list[float]] | None:
+    """[cause, effect, p] for each test that was made."""
+    if p_values is None:
+        return None
+    return [[i, j, float(p_values[i, j])] for i, j in _edges(~np.isnan(p_values))]
+
+
+def _estimate(record: Record, d: int) -> Estimate:
+    A = None
+    if record["edges"] is not None:
+        A = np.zeros((d, d), np.int8)
+        causes, effects = np.array(record["edges"], np.intp).reshape(-1, 2).T
+        A[causes, effects] = 1
+    order = None if record["order"] is None else np.array(record["order"], np.intp)
+    p_values = None
+    if record["p_values"] is not None:
+        p_values = np.full((d, d), np.nan)
+        for i, j, p in record["p_values"]:
+            p_values[i, j] = p
+    return Estimate(A, order, p_values, record["note"])

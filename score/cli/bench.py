@@ -1,0 +1,43 @@
+"""Run a study: generate, fit, evaluate, then tables, figures and a report."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY", help="a shipped study's name, or a YAML file")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: results/STUDY")
+    parser.add_argument("--cores", type=_count, metavar="N", help="jobs at a time (default: all)")
+    parser.add_argument(
+        "--retry-failed", action="store_true", help="rerun the fits that failed or timed out"
+    )
+    parser.add_argument("--slurm", action="store_true", help="submit the jobs to SLURM")
+    parser.epilog = "Arguments after -- go to Snakemake, as in: score bench quick -- --dry-run"
+
+
+def run(args: argparse.Namespace) -> int:
+    from importlib.util import find_spec
+    from shutil import which
+
+    from score import catalogue
+    from score.bench import study
+    from score.bench.launch import launch
+    from score.errors import InputError
+
+    path = study.locate(args.study)
+    loaded = study.load(path)
+    extra = ["--cores", str(args.cores)] if args.cores else []
+    if args.slurm:
+        if not find_spec("snakemake_executor_plugin_slurm"):
+            raise InputError('--slurm needs an extra: run `pip install ".[slurm]"` in a clone')
+        if not which("sbatch"):
+            raise InputError("--slurm needs sbatch: run this on the cluster's login node")
+        extra += ["--profile", str(catalogue.shipped("profiles") / "slurm")]
+    out = args.out or Path("results") / path.stem
+    return launch(loaded, out, args.retry_failed, [*extra, *args.passed_on])
+
+
+def _count(text: str) -> str:
+    if text != "all" and not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a positive number or 'all', not {text!r}")
+    return text
