@@ -32,7 +32,11 @@ def penalised_inverse(G: np.ndarray, S: np.ndarray) -> np.ndarray:
     A = G.copy()
     for i in range(p):
         A[i, i] += S[i] + RIDGE
-    lower, size, info = np.full(1, ord("L"), np.uint8), np.full(1, p, np.int32), np.zeros(1, np.int32)
+    lower, size, info = (
+        np.full(1, ord("L"), np.uint8),
+        np.full(1, p, np.int32),
+        np.zeros(1, np.int32),
+    )
     _potrf(lower.ctypes, size.ctypes, A.ctypes, size.ctypes, info.ctypes)
     if info[0] != 0:
         raise np.linalg.LinAlgError("the additive model is singular")
@@ -82,7 +86,9 @@ def derivatives(
         g_i, u_i, c = 2 * gamma[i] / rss, 2 * u[i] / rss, 4 / df
         for j in range(p):
             Q = P[i, j] - PP[i, j]
-            rows[k, j] += Q * (g_i * gamma[j] + c * P[i, j]) - P[i, j] * (u_i * gamma[j] + g_i * u[j])
+            rows[k, j] += Q * (g_i * gamma[j] + c * P[i, j]) - P[i, j] * (
+                u_i * gamma[j] + g_i * u[j]
+            )
     gradient, hessian = d_rss - 2 * d_df, np.zeros((m, m))
     for k in range(m):
         for j in range(p):
@@ -95,7 +101,13 @@ def derivatives(
 
 @njit(cache=True, nogil=True)
 def minimise(
-    G: np.ndarray, b: np.ndarray, yy: float, n: int, s: np.ndarray, term: np.ndarray, rho: np.ndarray
+    G: np.ndarray,
+    b: np.ndarray,
+    yy: float,
+    n: int,
+    s: np.ndarray,
+    term: np.ndarray,
+    rho: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, float]:
     """From the start ``rho``, give S, (G + S)⁻¹, the coefficients, RSS and the residual df."""
     S = np.exp(rho)[term] * s

@@ -124,4 +124,4 @@ START = 0.0
 
 def _start(penalty: np.ndarray) -> float:
     """A log smoothing parameter that leaves the term about half of its freedom."""
-    return START-float(np.log(penalty[1:]).mean()) if len(penalty) > 1 else 0.0
+    return START - float(np.log(penalty[1:]).mean()) if len(penalty) > 1 else 0.0

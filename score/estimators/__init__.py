@@ -1,0 +1,1 @@
+"""scikit-learn style classes over the mathematics, one a file."""

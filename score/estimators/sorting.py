@@ -1,0 +1,77 @@
+"""Orders that need no causal reasoning, followed by SCORE's pruning."""
+
+import numpy as np
+
+from score.contracts import Estimate
+from score.estimators.base import Estimator
+from score.estimators.stages import KernelRows, Pruning
+from score.graphs import causal_order, check_order
+from score.options import check_choice, check_count
+from score.ordering import leaf_order
+from score.prior import Constraints, Prior
+from score.stein import Stein
+
+
+class SortAndPrune(Estimator):
+    """Sort the variables by a simple statistic, then prune as SCORE does.
+
+    by: "variance" (VarSort), "r2" (R² on all other columns), "score" (repeatedly take as the leaf
+        the variable whose score varies least), "random", or an order of column positions.
+    seed: for the random order.
+    cutoff, pruner, neighbours, correction, prior, n_jobs: as for SCORE, with no "stein" pruner.
+    """
+
+    def __init__(
+        self,
+        by: str | np.ndarray = "variance",
+        *,
+        cutoff: float = 0.001,
+        pruner: str | None = "gam",
+        neighbours: bool | str = "auto",
+        correction: str = "auto",
+        seed: int = 0,
+        prior: Prior | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.by = by
+        self.cutoff = cutoff
+        self.pruner = pruner
+        self.neighbours = neighbours
+        self.correction = correction
+        self.seed = seed
+        self.prior = prior
+        self.n_jobs = n_jobs
+
+    def check_params(self) -> None:
+        super().check_params()
+        if isinstance(self.by, str):
+            check_choice("sorting rule", self.by, ["variance", "r2", "score", "random"])
+        check_count("seed", self.seed, least=0)
+        self._pruning()
+
+    def _pruning(self) -> Pruning:
+        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours)
+
+    def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
+        pruning = self._pruning()
+        pruning.check_size(*X.shape)
+        order = causal_order(known.before, prefer=self._sorted(X, known, n_jobs))
+        return pruning.of_order(X, order, known, n_jobs)
+
+    def _sorted(self, X: np.ndarray, known: Constraints, n_jobs: int) -> np.ndarray:
+        d = X.shape[1]
+        if not isinstance(self.by, str):
+            return check_order(self.by, d, "the order of the columns that vary")
+        if self.by == "score":
+            rows = KernelRows(eta=0.001, stein="auto")
+            blocks = rows.split(X)[0]
+            return leaf_order(
+                blocks, lambda B: Stein(B, rows.eta).G.var(axis=0), known.before, n_jobs
+            )
+        shuffle = np.random.default_rng(self.seed).permutation(d)
+        if self.by == "random":
+            return shuffle
+        if self.by == "r2":  # 1 / (1 - R²), which sorts the same way
+            return np.argsort(np.linalg.pinv(np.corrcoef(X.T), hermitian=True).diagonal())
+        # Standardised variances differ only by rounding, which must not decide: break ties by lot.
+        return shuffle[np.argsort(np.log(X.var(axis=0)).round(9)[shuffle], kind="stable")]

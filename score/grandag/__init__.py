@@ -1,0 +1,1 @@
+"""GraN-DAG: neighbour selection (trees), the networks and their step (networks), training."""

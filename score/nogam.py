@@ -1,0 +1,58 @@
+"""NoGAM's leaf rule (Montagna et al. 2023): a leaf's score is a function of its own noise."""
+
+import numpy as np
+
+from score.cholesky import Cholesky, blocks
+from score.stein import Stein, squared_distances
+
+FOLDS = 5
+GAMMA = 0.1
+RIDGE = 0.01
+
+
+def score_error(X: np.ndarray, eta: float) -> np.ndarray:
+    """(d,): the mean squared error of predicting each column's score from its residual."""
+    G = Stein(X, eta).G
+    errors = np.empty(X.shape[1])
+    for j in range(X.shape[1]):
+        R = out_of_fold_residuals(np.delete(X, j, axis=1), X[:, j])
+        errors[j] = np.mean(out_of_fold_residuals_1d(R, G[:, j]) ** 2)
+    return errors
+
+
+def folds(n: int) -> list[slice]:
+    ends = np.linspace(0, n, FOLDS + 1).round().astype(int)
+    return [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
+
+
+def out_of_fold_residuals(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Of the kernel ridge regression of y (n,) on X (n, m), with one factor for all folds.
+
+    With V = (K + ridge)⁻¹ = MᵀM, the residuals of a held-out fold I are (V_II)⁻¹ (V y)_I.
+    """
+    n = len(y)
+    K = np.empty((n, n))
+    for strip, (s, e) in zip(squared_distances(X - X.mean(axis=0)), blocks(n), strict=True):
+        np.exp(-GAMMA * strip.clip(0, 100 / GAMMA), out=K[s:e, :e])
+    np.fill_diagonal(K, 1 + RIDGE)
+    M = Cholesky(K).half_inverse()
+    alpha = M.T @ (M @ y)
+    return np.concatenate(
+        [Cholesky(M[I.start :, I].T @ M[I.start :, I]).solve(alpha[I]) for I in folds(n)]
+    )
+
+
+def out_of_fold_residuals_1d(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The same for one input x (n,), where K = ΦᵀΦ has a low rank to rounding."""
+    n = len(x)
+    Phi, left = np.empty((0, n)), np.ones(n)
+    while left[pivot := left.argmax()] > 1e-12:  # pivoted Cholesky
+        row = np.exp(-GAMMA * (x - x[pivot]) ** 2) - Phi[:, pivot] @ Phi
+        Phi = np.vstack([Phi, row / np.sqrt(left[pivot])])
+        left -= Phi[-1] ** 2
+    gram, b = Phi @ Phi.T + RIDGE * np.eye(len(Phi)), Phi @ y
+    residuals = np.empty(n)
+    for I in folds(n):
+        held = Phi[:, I]
+        residuals[I] = y[I] - np.linalg.solve(gram - held @ held.T, b - held @ y[I]) @ held
+    return residuals

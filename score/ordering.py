@@ -1,0 +1,48 @@
+"""Causal orders, found by removing one leaf at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from score.parallel import blas_threads, thread_map
+from score.progress import track
+from score.stein import Stein
+
+# The n rows of one block give a (d,) criterion that is least at a leaf.
+Criterion = Callable[[np.ndarray], np.ndarray]
+
+
+def row_blocks(X: np.ndarray, size: int) -> list[np.ndarray]:
+    """Split the rows at random into equal blocks of at most ``size``.
+
+    The split is fixed, and files are often sorted, so consecutive rows would not do.
+    """
+    if len(X) <= size:
+        return [X]
+    rows = np.random.default_rng(0).permutation(len(X))
+    return [X[block] for block in np.array_split(rows, -(-len(X) // size))]
+
+
+def hessian_variance(X: np.ndarray, eta: float) -> np.ndarray:
+    """SCORE's criterion: the Hessian's diagonal is constant at a leaf, and only there."""
+    return Stein(X, eta).H.var(axis=0, ddof=1)
+
+
+def leaf_order(
+    blocks: list[np.ndarray], criterion: Criterion, before: np.ndarray, n_jobs: int = 1
+) -> np.ndarray:
+    """The order, roots first. The criterion is averaged over the blocks of rows.
+
+    before (d, d): i cannot be a leaf while a j with before[i, j] remains.
+    """
+    remaining, leaves = list(range(len(before))), []
+    # One block has no work to share but that inside its matrix products.
+    with blas_threads(n_jobs if len(blocks) == 1 else 1):
+        for _ in track(range(len(before) - 1), "ordering"):
+            free = np.flatnonzero(~before[np.ix_(remaining, remaining)].any(axis=1))
+            leaf = free[0]
+            if len(free) > 1:
+                values = thread_map(lambda X: criterion(X[:, remaining]), blocks, n_jobs)
+                leaf = free[np.mean(values, axis=0)[free].argmin()]
+            leaves.append(remaining.pop(leaf))
+    return np.array(remaining + leaves[::-1])
