@@ -116,7 +116,7 @@ def _by_method(study: Study, metric: Metric, comparisons: list[Comparison]) -> F
         axes.set_yticks(range(len(labels)), [plot_text(name) if leftmost else "" for name in names])
         axes.set_ylim(len(labels) - 0.3, -0.55)
         axes.tick_params(axis="y", length=0)
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(6 if len(panels) < 5 else 5, steps=[1, 2, 5, 10]))
         axes.grid(axis="y")
         if not axes.lines:
             axes.set_xticks([])
@@ -212,7 +212,7 @@ def _grid(
     gap, span = 0.5, {1: 6.0, 2: 3.3, 3: 2.5, 4: 2.0}[columns]
     width = left + columns * (span + gap)
     titles = [_wrapped(title, (span + 0.3) / 0.07) for title in titles]
-    heading = _wrapped(heading, (width - 0.3) / 0.09)
+    heading = _wrapped(heading, (width - 0.3) / 0.095)
     across = max(1, int(width / (0.6 + 0.07 * max(len(str(key.get_label())) for key in keys))))
     heading_height = 0.17 + 0.19 * (heading.count("\n") + 1)
     top = heading_height + 0.19 * math.ceil(len(keys) / across) + 0.08
@@ -221,7 +221,7 @@ def _grid(
     total = top + rows * step + (0.2 if labels[0] else 0)
 
     figure = Figure((width, total))
-    figure.text(0.15 / width, 1 - 0.12 / total, heading, va="top", size=10, weight="bold")
+    figure.text(0.15 / width, 1 - 0.12 / total, heading, va="top", size=11)
     corner = 0.05 / width, 1 - heading_height / total
     figure.legend(
         keys,

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -55,7 +54,9 @@ def markdown(table: Table) -> str:
 
     headings = [Cell(f"{column.group} {column.label}".strip()) for column in table.columns]
     blocks = [f"### {escaping.markdown(table.title)}"]
-    panels = _panels(table)
+    # Markdown wraps its cells, so a layout with grouped columns can stay in one piece.
+    grouped = any(column.group for column in table.columns)
+    panels = [list(range(len(headings)))] if grouped else _panels(table)
     for heading, rows in table.sections.items():
         if heading:
             blocks.append(f"#### {escaping.markdown(heading)}")
@@ -136,8 +137,7 @@ def _panels(table: Table) -> list[list[int]]:
     widths = _widths(table)
     room, rest = _PAGE - min(widths[0], _LONGEST), range(1, len(widths))
     for count in range(1, len(rest) + 1):
-        size = math.ceil(len(rest) / count)
-        panels = [rest[start : start + size] for start in range(0, len(rest), size)]
-        if size == 1 or all(sum(widths[i] for i in panel) <= room for panel in panels):
+        panels = [rest[k * len(rest) // count : (k + 1) * len(rest) // count] for k in range(count)]
+        if count == len(rest) or all(sum(widths[i] for i in panel) <= room for panel in panels):
             return [[0, *panel] for panel in panels]
     return [[0]]

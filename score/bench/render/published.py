@@ -23,6 +23,7 @@ class Comparison:
     ours: Sample
     mean: float
     sd: float | None
+    printed: str  # with the digits that were published
     source: str
 
     @property
@@ -76,7 +77,7 @@ def compare(study: Study) -> list[Comparison]:
                 if key and (row := cells.get((key, method.label, metric.name))):
                     ours = scenario.samples[method.label][metric.name]
                     mean, sd = float(row["mean"]), float(row["sd"]) if row["sd"] else None
-                    found.append(
-                        Comparison(scenario, method.label, metric, ours, mean, sd, row["source"])
-                    )
+                    printed = " ± ".join(filter(None, (row["mean"], row["sd"])))
+                    theirs = mean, sd, printed, row["source"]
+                    found.append(Comparison(scenario, method.label, metric, ours, *theirs))
     return found

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from pathlib import Path
 
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from score.bench.render import drawings, formats
@@ -27,21 +28,27 @@ def page(study: Study, tables: list[Table], pictures: list[Picture]) -> str:
         "text": option_text,
     }
     runs = study.results.runs
-    noted = runs[(runs["status"] == "ok") & (runs["note"] != "")]
+    noted = runs[~_failed(runs) & (runs["note"] != "")]
     return environment.get_template("report.html.jinja").render(
         study=study,
         about=study.results.study,
         fits=len(runs),
+        finished=(runs["status"] == "ok").sum(),
         tables={table.name: table for table in tables},
         pictures=pictures,
         galleries=drawings.galleries(study),
         failures=[
             (scenario.label, run)
             for scenario in study.scenarios
-            for run in scenario.runs[scenario.runs["status"] != "ok"].to_dict("records")
+            for run in scenario.runs[_failed(scenario.runs)].to_dict("records")
         ],
         notes={
             label: rows["note"].value_counts(sort=False).to_dict()
             for label, rows in noted.groupby("method")
         },
     )
+
+
+def _failed(runs: pd.DataFrame) -> pd.Series:
+    """A finished fit has a log where one of its metrics failed."""
+    return (runs["status"] != "ok") | (runs["log"] != "")

@@ -112,9 +112,8 @@ def _comparison(comparisons: list[Comparison]) -> Table | None:
     sections: dict[str, list[list[Cell]]] = {}
     records = []
     for c in comparisons:
-        theirs = f"{c.mean:g}" if c.sd is None else f"{c.mean:g} ± {c.sd:g}"
         z = "n/a" if c.z is None else f"{c.z:+z.1f}"
-        texts = [c.method, c.metric.label, _text(c.ours, c.metric), theirs, z]
+        texts = [c.method, c.metric.label, _text(c.ours, c.metric), c.printed, z]
         verdict = Cell(c.verdict, c.verdict in ("better", "worse"))
         sections.setdefault(c.scenario.label, []).append([*map(Cell, texts), verdict])
         records.append(
@@ -181,7 +180,7 @@ def _gap_cell(gap: Difference) -> Cell:
     text, clear = gap.metric.text(gap.mean), False
     if gap.interval:
         low, high = gap.interval
-        text += f" [{gap.metric.text(low)}, {gap.metric.text(high)}]"
+        text += f" ({gap.metric.text(low)}, {gap.metric.text(high)})"
         clear = low > 0 or high < 0
     return Cell(text + (f" ({gap.n}/{gap.seeds})" if gap.n < gap.seeds else ""), clear)
 
@@ -212,13 +211,13 @@ def _sortability(study: Study) -> Table | None:
 def _cells(
     study: Study, scenario: Scenario, metric: Metric, labels: list[str], undefined: str = "n/a"
 ) -> dict[str, Cell]:
-    """One metric for these methods. An oracle, or a mean over fewer seeds, cannot be the best."""
+    """One metric for these methods. An oracle sees the truth, so it cannot be the best."""
     samples = {m: scenario.samples[m][metric.name] for m in labels if m in scenario.samples}
     oracles = {method.label for method in study.methods if method.is_oracle}
     means = {
         label: float(metric.text(sample.mean))
         for label, sample in samples.items()
-        if sample.mean is not None and not sample.shortfall and label not in oracles
+        if sample.mean is not None and 2 * sample.n > sample.seeds and label not in oracles
     }
     winners = []
     if means and metric.higher_is_better is not None:
@@ -265,6 +264,6 @@ def _legend(study: Study) -> str:
     if any(sample.shortfall for sample in samples):
         text += (
             " A fraction in brackets counts the seeds that gave a value: on the others the fit "
-            "failed or the metric is not defined. Such a cell is never bold."
+            "failed or the metric is not defined. With half or fewer, a cell is never bold."
         )
     return text

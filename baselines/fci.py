@@ -1,0 +1,33 @@
+"""FCI, from causal-learn. Edges with one arrowhead count as directed, all others as undirected.
+
+Needs the causal-learn extra.
+"""
+
+import sys
+from contextlib import redirect_stdout
+
+import numpy as np
+
+from score.options import check_choice, check_positive
+from score.peers import from_marks, global_seed, importing
+
+CITATION = (
+    "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search. MIT Press. "
+    "Implementation: Zheng et al. (2024). Causal-learn: causal discovery in Python. JMLR 25(60)."
+)
+
+
+def check(*, alpha: float = 0.05, indep_test: str = "fisherz") -> None:
+    check_positive("alpha", alpha, most=1)
+    check_choice("indep_test", indep_test, ["fisherz", "kci", "chisq", "gsq"])
+
+
+def fit(
+    X: np.ndarray, *, seed: int, alpha: float = 0.05, indep_test: str = "fisherz"
+) -> np.ndarray:
+    with importing("causal-learn"):
+        from causallearn.search.ConstraintBased.FCI import fci
+
+    with global_seed(seed), redirect_stdout(sys.stderr):  # it prints some of its edges
+        graph, _ = fci(X, indep_test, alpha, show_progress=False)
+    return from_marks(graph.graph)
