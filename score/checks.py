@@ -174,19 +174,20 @@ def _as_numbers(X: Any) -> tuple[np.ndarray, list[str]]:
 
     types = set(X.dtypes) if is_frame else {X.dtype}
     if all(isinstance(t, np.dtype) and t.kind in "biuf" for t in types):
-        plain = X.astype(float).filled(np.nan) if np.ma.isMaskedArray(X) else X
+        plain = np.ma.filled(X.astype(float), np.nan) if np.ma.isMaskedArray(X) else X
         return np.array(plain, dtype=float, order="C"), names
     values, faults = np.empty((n, d)), []
     for j, name in enumerate(names):
         if is_frame:
-            cells = np.where(X.iloc[:, j].isna(), None, X.iloc[:, j].astype(object))
+            column = X.iloc[:, j]
+            cells = [None if na else cell for na, cell in zip(column.isna(), column, strict=True)]
         else:
-            cells = X[:, j].astype(str if X.dtype.kind in "mM" else object)
-        odd = [(row, c) for row, c in enumerate(cells.tolist()) if not _is_number(c)]
+            cells = X[:, j].astype(str if X.dtype.kind in "mM" else object).tolist()
+        odd = [(row, c) for row, c in enumerate(cells) if not _is_number(c)]
         if odd:
             faults.append(f"{name!r} (row {odd[0][0] + 1} holds {str(odd[0][1])[:40]!r})")
         else:
-            values[:, j] = cells.tolist()
+            values[:, j] = cells
     if faults:
         raise InputError(
             f"text, dates or labels in place of numbers in {listing(faults)}; correct the cells, "
@@ -261,7 +262,7 @@ def _check_collinearity(values: np.ndarray, names: list[str], varying: np.ndarra
     columns = np.flatnonzero(varying & (values != values[0]).any(axis=0))
     if len(columns) < 2:
         return []
-    near = []
+    near: list[str] = []
     for share, j, others in _dependences(standardized(values[:, columns])):
         name, rest = names[columns[j]], listing(repr(names[i]) for i in columns[others])
         if share < COLLINEAR:
@@ -290,7 +291,7 @@ def _dependences(Z: np.ndarray) -> Iterator[tuple[float, int, np.ndarray]]:
     try:
         R = np.linalg.cholesky(C + 1e-14 * np.eye(d)).T
     except np.linalg.LinAlgError:
-        R = np.linalg.qr(Z / np.sqrt(n), mode="r")
+        R = np.asarray(np.linalg.qr(Z / np.sqrt(n), mode="r"))
     shares = abs(R.diagonal()) * np.sqrt(n / (n - np.arange(d)))
     j = int(np.maximum(shares, COLLINEAR / 2).argmin())  # the first, among exact ones
     if shares[j] < NEARLY_COLLINEAR:

@@ -88,6 +88,8 @@ def _labelled_matrix(rows: list[Row]) -> tuple[list[str], Edges] | None:
     for k, header in enumerate(rows[:_TITLE_ROWS]):
         body = rows[k + 1 :]
         d = len(body)
+        if _ends(header) and not (body and set(header.cells[-d:]) == {r.cells[0] for r in body}):
+            break
         if d < 2 or len(header.cells) not in (d, d + 1) or header.filled < d:
             continue
         columns, sides = header.cells[-d:], [row.cells[0] for row in body]
@@ -95,7 +97,7 @@ def _labelled_matrix(rows: list[Row]) -> tuple[list[str], Edges] | None:
         if width == d + 1 and set(sides) == set(columns) and not _is_binary(columns, header):
             return columns, _entries(columns, sides, body, 1)
         numeric = sum(is_number(cell) for row in body for cell in row.cells[-d:]) > d * d / 2
-        if not numeric or _ends(header) or _is_binary(columns, header):
+        if not numeric or _is_binary(columns, header):
             continue
         if width == d == len(header.cells):
             return columns, _entries(columns, columns, body, 0)

@@ -1,6 +1,7 @@
 """Numbers as they are written in different countries."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ _MISSING = re.compile(
 )
 _WORDS = {"true": 1.0, "false": 0.0}
 _UNITS = "%$€£¥"
-_PLAIN = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_NEGATIVE = re.compile(r"\(([^()+-]+)\)|([^()+-]+)-|[−–](.+)")  # as accounts and print have it
 _OTHER = {".": ",", ",": "."}
 _NUMERAL = {
     mark: re.compile(
@@ -36,7 +37,7 @@ class Style:
 
     def value(self, cell: str) -> float | str:
         """The number in a cell; NaN if it is marked missing; else its text."""
-        text = cell.translate(_PLAIN).replace(self.unit, "", 1).strip()
+        text = _plain(cell).replace(self.unit, "", 1).strip()
         if _NUMERAL[self.decimal].fullmatch(text):
             return float(re.sub(f"[{_OTHER[self.decimal]} ']", "", text).replace(",", "."))
         return np.nan if is_missing(text) else _WORDS.get(text.lower(), cell)
@@ -68,7 +69,7 @@ def is_whole(cell: str) -> bool:
 
 
 def find_styles(
-    columns: dict[str, Sequence[str]], decimal: str | None, usual: str | None
+    columns: dict[str, list[str]], decimal: str | None, usual: str | None
 ) -> list[Style]:
     """Each column's style, from its own cells or else from the other columns'.
 
@@ -95,7 +96,15 @@ def find_styles(
     return styles
 
 
+def _plain(cell: str) -> str:
+    # Only wide forms and spaces are folded: 10² must not become 102.
+    text = re.sub(r"[！-～\s]", lambda found: unicodedata.normalize("NFKC", found[0]), cell)
+    if negative := _NEGATIVE.fullmatch(text):
+        text = "-" + "".join(negative.groups(""))
+    return text.replace("−", "-").replace("’", "'")
+
+
 def _marks(cell: str) -> str:
     """The decimal marks under which the cell is a number."""
-    text = re.sub(f"[{_UNITS}]", "", cell.translate(_PLAIN), count=1).strip()
+    text = re.sub(f"[{_UNITS}]", "", _plain(cell), count=1).strip()
     return "".join(mark for mark, numeral in _NUMERAL.items() if numeral.fullmatch(text))

@@ -35,29 +35,33 @@ def read_table(
     """Read a table; "-" is standard input.
 
     Missing cells become NaN and text stays text, for ``score.checks`` to judge. ``attrs["notes"]``
-    lists what was skipped or assumed. ``header``, ``decimal`` and ``sheet`` settle a file that is
-    refused as ambiguous.
+    lists what was skipped or assumed, and ``attrs["left_out"]`` the columns not chosen.
+    ``header``, ``decimal`` and ``sheet`` settle a file that is refused as ambiguous.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
 
+    left_out: list[str] = []
+
     def choose(names: list[str]) -> list[int]:
         chosen = choose_columns(names, columns, exclude)
         check_size(0, len(chosen))
+        left_out.extend(sorted(set(names) - {names[j] for j in chosen}))
         return chosen
 
     with opened(path) as file:
         kind = file_format(file)
         if sheet is not None and kind != "xlsx":
             raise InputError("--sheet is given, but this is not an .xlsx workbook")
-        if kind == "parquet":
-            return _read_parquet(file, choose)
-        if kind == "npy":
-            return _read_npy(file, choose)
-        if kind == "xlsx":
-            return _read_grid(sheet_grid(file, sheet), 0, choose, header, decimal)
-        lines = count_lines(file, MAX_ROWS + 2 * _HEAD)
-        return _read_grid(text_grid(file), lines - _HEAD, choose, header, decimal)
+        if kind in ("parquet", "npy"):
+            frame = (_read_npy if kind == "npy" else _read_parquet)(file, choose)
+        elif kind == "xlsx":
+            frame = _read_grid(sheet_grid(file, sheet), 0, choose, header, decimal)
+        else:
+            lines = count_lines(file, MAX_ROWS + 2 * _HEAD)
+            frame = _read_grid(text_grid(file), lines - _HEAD, choose, header, decimal)
+    frame.attrs = {"notes": [], **frame.attrs, "left_out": left_out}
+    return frame
 
 
 def _read_grid(

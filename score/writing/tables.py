@@ -1,11 +1,21 @@
-"""Edge lists and labelled matrices as CSV."""
+"""Edge lists and labelled matrices as CSV, and edge tables for reading."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from score.escaping import spreadsheet_cell
+from score.escaping import latex, spreadsheet_cell
+
+_HEADINGS = {
+    "cause": "Cause",
+    "effect": "Effect",
+    "p_value": "p-value",
+    "directed": "Directed",
+    "stability": "Edge stability",
+    "direction_stability": "Direction stability",
+}
 
 
 def table_csv(table: pd.DataFrame, inert: bool = True) -> str:
@@ -24,3 +34,25 @@ def matrix_csv(A: np.ndarray, names: Sequence[str]) -> str:
     """Causes are the rows, effects the columns."""
     labels = [spreadsheet_cell(name) for name in names]
     return pd.DataFrame(A, index=labels, columns=labels).to_csv(lineterminator="\n")
+
+
+def readable(edges: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
+    """The headings and cells of an edge table, as people read them."""
+    columns = [[_cell(key, value) for value in edges[key]] for key in edges]
+    return [_HEADINGS[key] for key in edges], [list(row) for row in zip(*columns, strict=True)]
+
+
+def edges_latex(edges: pd.DataFrame) -> str:
+    """A tabular that needs no package."""
+    headings, rows = readable(edges)
+    head, *body = (" & ".join(map(latex, row)) + r" \\" for row in (headings, *rows))
+    begin = r"\begin{tabular}{ll" + "r" * (len(headings) - 2) + "}"
+    return "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
+
+
+def _cell(key: str, value: Any) -> str:
+    if key == "p_value":
+        return "" if np.isnan(value) else "< 1e-16" if value < 1e-16 else f"{value:.2g}"
+    if key == "directed":
+        return "yes" if value else "no"
+    return f"{value:.0%}" if key.endswith("stability") else value

@@ -1,0 +1,72 @@
+"""Carry prior knowledge from a user's names to the columns that a method sees."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from score.contracts import Estimate
+from score.errors import InputError
+from score.prior import Prior
+from score.reading.names import spelling
+from score.reading.priors import prior_from, read_prior
+
+
+def named_prior(prior: Any, names: Sequence[str]) -> Prior | None:
+    """A Prior, a mapping or a file as a checked Prior of names; None if it says nothing."""
+    if isinstance(prior, str | os.PathLike):
+        prior = read_prior(prior)
+    elif isinstance(prior, Mapping):
+        prior = prior_from(dict(prior))
+    elif prior is None:
+        return None
+    elif not isinstance(prior, Prior):
+        raise InputError(f"prior must be a score.Prior, a dict or a file's path, not {prior!r}")
+
+    def respelled(group: Any) -> Any:
+        if not isinstance(group, list | tuple):
+            return group
+        return [spelling(word, names) if isinstance(word, str) else word for word in group]
+
+    given = (prior.required, prior.forbidden, prior.tiers)
+    known = Prior(*([respelled(group) for group in part] for part in given)).by_position(names)
+    if not (known.required or known.forbidden or any(known.tiers)):
+        return None
+    return Prior(
+        [(names[int(i)], names[int(j)]) for i, j in known.required],
+        [(names[int(i)], names[int(j)]) for i, j in known.forbidden],
+        [[names[int(i)] for i in tier] for tier in known.tiers],
+    )
+
+
+def restricted(prior: Prior, names: Sequence[str]) -> Prior:
+    """What ``prior`` says of ``names``, by position. Only a required edge cannot do without."""
+    kept = set(names)
+    for edge in prior.required:
+        for name in set(edge) - kept:
+            raise InputError(
+                f"prior knowledge: the required edge {edge[0]!r} → {edge[1]!r} needs {name!r}, "
+                "which is constant or left out"
+            )
+    tiers = [[name for name in tier if name in kept] for tier in prior.tiers]
+    forbidden = [edge for edge in prior.forbidden if kept.issuperset(edge)]
+    return Prior(prior.required, forbidden, [tier for tier in tiers if tier]).by_position(names)
+
+
+def check_honoured(estimate: Estimate, prior: Prior, names: Sequence[str], method: str) -> None:
+    """Anyone can write a method, and naming ``prior`` does not prove that it is used."""
+    known, A = prior.constraints(names), np.asarray(estimate.adjacency) != 0
+    faults = {
+        "lacks the required edge": known.required & ~A,
+        "has the ruled-out edge": A & ~known.allowed,
+    }
+    if estimate.order is not None:
+        rank = np.argsort(estimate.order)
+        faults["reverses the order"] = known.before & (rank[:, None] > rank)
+    for fault, where in faults.items():
+        for i, j in np.argwhere(where):
+            raise InputError(
+                f"the method {method!r} did not honour the prior knowledge: "
+                f"its answer {fault} {names[i]!r} → {names[j]!r}"
+            )
