@@ -153,11 +153,26 @@ def _sources(module: str, root: list[Path]) -> Iterator[tuple[str, Path]]:
             if place.is_dir() and (place / "__init__.py").is_file():
                 if name != "score":  # which names everything, and loads none of it
                     yield name, place / "__init__.py"
+                    for export, source in _lazy_exports(place / "__init__.py", name):
+                        if parts[depth : depth + 1] in ([], ["*"], [export]):
+                            yield from _sources(source, root)
                 continue
             files = [place] if depth == 1 else place.parent.glob(f"{place.name}.*")
             for file in files:
                 if file.suffix in (".py", ".so", ".pyd") and file.is_file():
                     yield name, file
+
+
+def _lazy_exports(init: Path, package: str) -> Iterator[tuple[str, str]]:
+    """(name, module) for what a package loads on first use, and shows only to type checkers."""
+    tree = _syntax(init)
+    if tree is None or not any(getattr(node, "name", "") == "__getattr__" for node in tree.body):
+        return
+    for node in ast.walk(ast.parse(init.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.module:
+            module = f"{package}.{node.module}" if node.level == 1 else node.module
+            if module.startswith(f"{package}."):
+                yield from ((alias.asname or alias.name, module) for alias in node.names)
 
 
 def _is_installed(path: Path) -> bool:

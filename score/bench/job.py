@@ -99,8 +99,7 @@ class Job:
         def write(out: Path) -> list[Path]:
             from score.bench.render import render
 
-            render(out)
-            return [out / "report.html", *out.glob("tables/[!.]*"), *out.glob("figures/[!.]*")]
+            return render(out)
 
         return self._publish(write)
 

@@ -1,0 +1,67 @@
+# Needs Python 3.11 or later. Choose one with: make PYTHON=python3.12
+PYTHON ?= python3
+BIN := .venv/bin
+VENV := .venv/.installed
+PEERS := .venv-peers/.installed
+# Tests run side by side, so each keeps to one thread.
+PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
+
+.PHONY: help venv reproduce quick figures test lint test-peers test-install test-slurm \
+	benchmark scaling pins
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
+
+venv: $(VENV) ## build .venv from the pinned versions
+
+reproduce: $(VENV) ## run the paper's study into results/paper
+	$(BIN)/score bench paper
+
+quick: $(VENV) ## run the same methods on small graphs into results/quick
+	$(BIN)/score bench quick
+
+figures: $(VENV) ## redraw every study in results/ from its runs.csv, with no fitting
+	@for runs in results/*/runs.csv; do $(BIN)/score figures "$$(dirname "$$runs")" || exit; done
+
+test: $(VENV) ## run the tests
+	$(PYTEST) -n auto --maxprocesses 8 --dist worksteal
+
+lint: $(VENV) ## check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy score
+	@# baselines/score.py would hide the package, hence the explicit bases.
+	$(BIN)/mypy --explicit-package-bases baselines generators metrics
+
+test-peers: $(PEERS) ## install cdt, gCastle and causal-learn in .venv-peers, and test against them
+	.venv-peers/bin/python -m pytest tests/peers
+
+test-install: $(VENV) ## install from a wheel and from a git URL, and run `quick` outside the checkout
+	$(PYTEST) tests/install
+
+test-slurm: $(VENV) ## run `quick` through a private one-node SLURM, and compare with a local run
+	$(PYTEST) tests/slurm
+
+benchmark: $(VENV) ## time the methods beside their peers (those of test-peers, once it has run)
+	$(firstword $(wildcard .venv-peers/bin/python) $(BIN)/python) benchmarks/run.py
+
+scaling: $(VENV) ## measure time and memory against d and n
+	$(BIN)/python benchmarks/scaling.py
+
+pins: $(VENV) ## bring requirements.txt in line with pyproject.toml
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --extra test --extra slurm --universal \
+		--python-version 3.11 --no-header --no-annotate --quiet -o requirements.txt
+
+define install
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: set PYTHON" if sys.version_info < (3, 11) else 0)'
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(1) --editable .
+	@touch $@
+endef
+
+$(VENV): requirements.txt pyproject.toml
+	$(call install,-r requirements.txt)
+
+$(PEERS): requirements.txt requirements-peers.txt pyproject.toml
+	$(call install,-r requirements.txt -r requirements-peers.txt)

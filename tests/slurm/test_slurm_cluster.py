@@ -1,0 +1,163 @@
+"""A study through a real SLURM: one node on loopback, with its own ports, key and files.
+
+It reads nothing in /etc/slurm and submits to no other cluster.
+"""
+
+import getpass
+import json
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+CLIENTS = (
+    "sacct",
+    "sacctmgr",
+    "sbatch",
+    "scancel",
+    "scontrol",
+    "sinfo",
+    "squeue",
+    "srun",
+    "sshare",
+)
+CONFIG = """\
+ClusterName=scoretest
+SlurmctldHost={host}(127.0.0.1)
+SlurmctldPort={ports[0]}
+SlurmdPort={ports[1]}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser={user}
+SlurmdUser={user}
+AuthType=auth/munge
+AuthInfo=socket={home}/munge.socket
+StateSaveLocation={home}/state
+SlurmdSpoolDir={home}/spool
+SlurmctldPidFile={home}/slurmctld.pid
+SlurmdPidFile={home}/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+JobAcctGatherType=jobacct_gather/none
+JobCompType=jobcomp/filetxt
+JobCompLoc={home}/finished.txt
+MpiDefault=none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+SlurmdParameters=config_overrides
+ReturnToService=2
+NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000
+PartitionName=main Nodes={host} Default=YES MaxTime=INFINITE State=UP
+"""
+
+
+def program(name):
+    path = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
+    if path is None:
+        pytest.fail(f"no {name}; on Debian: apt-get install munge slurm-client slurmctld slurmd")
+    return path
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        sockets = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [s.getsockname()[1] for s in sockets]
+
+
+def wait_for(condition, home):
+    deadline = time.monotonic() + 60
+    while not condition():
+        if time.monotonic() > deadline:
+            pytest.fail("SLURM did not start:\n" + (home / "daemons.log").read_text())
+        time.sleep(0.2)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """The cluster's folder, and an environment in which the SLURM commands reach it."""
+    host = socket.gethostname().partition(".")[0]
+    # The daemons listen at the address of the host's name.
+    if not socket.gethostbyname(socket.gethostname()).startswith("127."):
+        pytest.skip("this host's name does not resolve to loopback")
+    with ExitStack() as stack:
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="slurm-")))
+        for folder in ("bin", "state", "spool"):
+            (home / folder).mkdir()
+        config = home / "slurm.conf"
+        config.write_text(
+            CONFIG.format(host=host, home=home, user=getpass.getuser(), ports=free_ports(2))
+        )
+        (home / "munge.key").touch(0o600)
+        (home / "munge.key").write_bytes(os.urandom(128))
+        # Snakemake's executor drops SLURM_CONF from the environment, so each command sets it.
+        for name in CLIENTS:
+            wrapper = home / "bin" / name
+            call = f"SLURM_CONF={shlex.quote(str(config))} exec {shlex.quote(program(name))}"
+            wrapper.write_text(f'#!/bin/sh\n{call} "$@"\n')
+            wrapper.chmod(0o755)
+        log = stack.enter_context((home / "daemons.log").open("w"))
+
+        def start(name, *arguments):
+            environment = os.environ | {"SLURM_CONF": str(config)}
+            command = [program(name), *arguments]
+            daemon = subprocess.Popen(command, env=environment, stdout=log, stderr=log, cwd=home)
+            stack.callback(daemon.wait)
+            stack.callback(daemon.terminate)
+
+        def ask(name, *arguments):
+            command = [home / "bin" / name, *arguments]
+            return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+        files = [f"--{what}-file={home}/munge.{what}" for what in ("key", "pid", "seed")]
+        start("munged", "--foreground", "--force", f"--socket={home}/munge.socket", *files)
+        wait_for((home / "munge.socket").exists, home)
+        start("slurmctld", "-D")
+        start("slurmd", "-D", "-N", host)
+        wait_for(lambda: ask("sinfo", "-h", "-o", "%T") == "idle", home)
+        stack.callback(ask, "scancel", "--partition=main")
+        yield home, os.environ | {"PATH": f"{home / 'bin'}:{os.environ['PATH']}"}
+
+
+def submit(project, cluster, study):
+    """Run a study on the cluster. Returns the command's outcome and the SLURM jobs that it made."""
+    home, environment = cluster
+    finished = home / "finished.txt"
+    before = len(finished.read_text().splitlines()) if finished.exists() else 0
+    polling = ["--slurm-init-seconds-before-status-checks", "2"]
+    polling += ["--seconds-between-status-checks", "2"]
+    arguments = ["bench", study, "--out", "cluster", "--slurm", "--", *polling]
+    done = project.score(*arguments, env=environment, timeout=1500)
+    lines = finished.read_text().splitlines()[before:] if finished.exists() else []
+    return done, [dict(word.partition("=")[::2] for word in line.split()) for line in lines]
+
+
+def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
+    done, jobs = submit(project, cluster, "quick")
+    assert done.returncode == 0, done.stderr
+    rows = project.rows("cluster")
+    assert {row["status"] for row in rows} == {"ok"}
+    assert {job["JobState"] for job in jobs} == {"COMPLETED"}
+    assert 3 <= len(jobs) < len(rows) / 2, "short jobs are grouped"
+    assert all(job["TimeLimit"].isdecimal() and "mem=" in job["Tres"] for job in jobs)
+
+    local = project.score("bench", "quick", "--out", "local")
+    assert local.returncode == 0, local.stderr
+    assert rows == project.rows("local")
+    graphs = [json.loads(Path(out, "graphs.json").read_text()) for out in ("cluster", "local")]
+    assert graphs[0] == graphs[1]
+
+
+def test_a_killed_fit_does_not_take_its_group_with_it(project, cluster):
+    project.write("baselines/dies.py", "import os\ndef fit(X, *, seed): os.kill(os.getpid(), 9)")
+    study = "seeds: 2\ndata: [{generator: anm, d: 4, n: 50}]\nmethods: [dies, empty]"
+    done, _ = submit(project, cluster, project.write("mixed.yaml", study))
+    assert done.returncode == 1 and "2 of 4 fits failed" in done.stderr, done.stderr
+    assert [row["status"] for row in project.rows("cluster")] == ["error", "ok"] * 2
