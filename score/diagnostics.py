@@ -12,9 +12,9 @@ from score.parallel import blas_threads
 from score.progress import track
 
 MAX_PARENTS = 60
-# A curve is nearly linear if its bend holds under this share of its variance, or explains no more
-# than a spline finds in noise (in units of the residual variance).
-BEND_SHARE = 0.01
+# A curve is nearly linear if its bend holds under the first share of its variance; or under the
+# second, while it explains no more than a spline finds in noise (in residual variances).
+BEND_SHARES = (0.01, 0.25)
 BEND_NOISE = 15.0
 GAUSSIAN_LEVEL = 0.01
 # Dependence must be significant over the whole graph, and large enough to matter.
@@ -65,7 +65,8 @@ def diagnose(X: np.ndarray, A: np.ndarray) -> Diagnosis:
             for k, i in enumerate(parents):
                 z, term = Z[:, i], fit.curve(k, Z[:, i])[0]
                 bend = np.var(term - z * (z @ term) / n)
-                linear = bend < max(BEND_SHARE * term.var(), BEND_NOISE * residuals.var() / n)
+                least, most = np.multiply(BEND_SHARES, term.var())
+                linear = bend < np.clip(BEND_NOISE * residuals.var() / n, least, most)
                 grid = np.linspace(z.min(), z.max(), 60)
                 y, error = fit.curve(k, grid)
                 effects[i, j] = Effect(

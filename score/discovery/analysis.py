@@ -15,9 +15,10 @@ import pandas as pd
 from score import catalogue, progress
 from score.checks import check_size, inspect_samples, listing
 from score.diagnostics import Diagnosis, diagnose
-from score.discovery.fitting import Recipe, canonical_order, placed
+from score.discovery.fitting import Recipe, placed
 from score.discovery.knowledge import named_prior, restricted
 from score.discovery.result import Discovery
+from score.discovery.scaling import canonical_order, tamed
 from score.discovery.stability import Stability, check_rows, resample
 from score.errors import DataWarning, InputError
 from score.graphs import is_dag
@@ -70,7 +71,14 @@ def discover(
     samples, doubts = inspect_samples(table, drop_missing=missing == "drop")
     names, (n, d) = samples.names, samples.values.shape
     varying = np.flatnonzero(~samples.constant)
-    X, used = samples.values[:, varying], [names[j] for j in varying]
+    values = tamed(samples.values) if standardize else samples.values
+    if (moved := (values != samples.values).sum(axis=0)).any():
+        counts = listing(f"{name!r} ({k})" for name, k in zip(names, moved, strict=True) if k)
+        doubts.append(
+            f"values too far out to standardise were set to the nearest other value in {counts}; "
+            "--no-standardize leaves them as they are"
+        )
+    X, used = values[:, varying], [names[j] for j in varying]
     settled = restricted(prior or Prior(), used).constraints(used).before
     if bootstrap:
         check_rows(n)
@@ -89,7 +97,7 @@ def discover(
         concerns = _concerns(diagnosis, A, used, settled)
         stability = None
         if bootstrap:
-            stability = resample(recipe, samples.values, names, bootstrap, seed, n_jobs)
+            stability = resample(recipe, values, names, bootstrap, seed, n_jobs)
             concerns += _failed_resamples(stability)
     _warn(concerns)
 

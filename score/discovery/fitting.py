@@ -1,4 +1,4 @@
-"""Call a method so that neither the units nor the order of the columns can change its answer."""
+"""Call a method on columns in their canonical order, and put its answer back in the table's."""
 
 import re
 import sys
@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from score import catalogue
-from score.checks import inspect_samples, standardized
+from score.checks import inspect_samples
 from score.contracts import Estimate
 from score.discovery.knowledge import check_honoured, restricted
+from score.discovery.scaling import canonical_order, unit_free
 from score.errors import DataWarning, InputError
 from score.estimators.sorting import SortAndPrune
 from score.prior import Prior
@@ -76,28 +77,6 @@ def _pruned(Z: np.ndarray, estimate: Estimate, prior: Prior | None, n_jobs: int)
     own = "the method gives only an order, so the edges are from SCORE's pruning along it"
     notes = filter(None, (estimate.note, own, model.estimate_.note))
     return replace(model.estimate_, note="; ".join(notes))
-
-
-def canonical_order(X: np.ndarray) -> np.ndarray:
-    """An order of the columns that depends on their ranks, not on names, places or units."""
-    Z = unit_free(X)
-    keys = [
-        (np.unique(x, return_inverse=True)[1].astype(">u4").tobytes(), z.tobytes())
-        for x, z in zip(X.T, Z.T, strict=True)
-    ]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
-
-
-def unit_free(X: np.ndarray) -> np.ndarray:
-    """Standardised columns, rounded to about eight digits.
-
-    A change of units disturbs the last bits, and training a network can blow those up into another
-    graph. The step follows the bulk of each column, which a huge outlier would otherwise flatten.
-    """
-    Z = standardized(np.asfortranarray(X))
-    low, high = np.quantile(Z, [0.05, 0.95], axis=0)
-    step = np.ldexp(1.0, np.frexp(1.1 * (high - low))[1] - 28)  # 1.1: 0/1 columns sit on a power
-    return np.round(Z / step) * step + 0.0
 
 
 def placed(estimate: Estimate, columns: np.ndarray, d: int) -> Estimate:

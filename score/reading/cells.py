@@ -106,14 +106,17 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 
 def _find_delimiter(sample: list[str]) -> str:
-    """The one that yields most numbers, then the most even rows. Spaces are the last resort."""
+    """Of those that give even rows, the one that yields most numbers; or else spaces."""
     merits = {}
     for delimiter in _DELIMITERS:
         rows = [row.cells for row in _split(sample, delimiter)]
+        if not rows:  # nothing but delimiters
+            return delimiter
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        evenness = max(widths.values(), default=0) / max(len(rows), 1)
+        evenness = max(widths.values(), default=0) / len(rows)
         if evenness >= 0.3:
             cells = [cell for row in rows[-10:] for cell in row[:100] if cell]
             numeric = sum(map(is_number, cells)) / max(len(cells), 1)
             merits[delimiter] = (numeric if numeric > 0.5 else 0, evenness)
-    return max(merits, key=merits.__getitem__, default=" ")
+    even = [mark for mark in merits if merits[mark][1] > max(e for _, e in merits.values()) - 0.1]
+    return max(even, key=merits.__getitem__, default=" ")

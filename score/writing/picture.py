@@ -62,8 +62,8 @@ def draw(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
     alone = [boxes[name] for name in graph if name not in placement.layer]
     captions = []
     if alone:
-        captions.append(("No edges", height + 10))
-        width, height = _place_rows(alone, max(width, 320, 40 * np.sqrt(len(alone))), height + 22)
+        captions.append(("No edges", height + 16))
+        width, height = _place_rows(alone, max(width, 320, 40 * np.sqrt(len(alone))), height + 28)
     if any("direction_stability" in edge for edge in graph.edges.values()):
         captions.append(("Dashed: in under half of the resamples", height + 12))
         width, height = max(width, 180), height + 18
@@ -73,7 +73,7 @@ def draw(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
         target.set_size_inches(extent[0] / 72, extent[1] / 72)
         ax, zoom = target.add_axes((0, 0, 1, 1)), 1.0
     else:
-        ax, zoom = target, min(target.bbox.size * 72 / target.figure.dpi / extent)
+        ax, zoom = target, min(np.divide(target.bbox.size, extent)) * 72 / target.figure.dpi
     ax.set(xlim=(-_MARGIN, width + _MARGIN), ylim=(height + _MARGIN, -_MARGIN), aspect="equal")
     ax.set_axis_off()
     _draw_edges(ax, graph, placement, boxes, spans, zoom)
@@ -102,7 +102,7 @@ def _any_glyph() -> Iterator[None]:
 
 def _box(name: str, family: list[str]) -> _Box:
     lines = textwrap.wrap(one_line(name), 22, max_lines=5, placeholder="…") or [" "]
-    font = FontProperties(family, size=_FONT)
+    font = FontProperties(family=family, size=_FONT)
     with _any_glyph():
         widths = [text_to_path.get_text_width_height_descent(s, font, False)[0] for s in lines]
     wide = [_FONT * sum(unicodedata.east_asian_width(c) == "W" for c in s) for s in lines]
