@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from score import InputError, Prior
+from score import DataWarning, InputError, Prior
 from score.reading import read_graph, read_prior, read_yaml
 from score.writing.tables import edge_list_csv, matrix_csv
 
@@ -35,6 +35,7 @@ def edges(graph):
         "a -> b\nb -> c\n",
         ",a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0\n",
         "Truth\n\nname;c;a;b\nb;1,0;0,0;0,0\na;0;0;1\nc;0;0;0\n",
+        "c,b,a,\n0,1,0,a\n1,0,0,b\n0,0,0,c\n",
         "a b c\na 0 1 0\nb 0 0 1\nc 0 0 0\n",
         "a,b,c\nFALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nFALSE,FALSE,FALSE\n",
     ],
@@ -44,6 +45,12 @@ def test_the_same_graph(file, text, encoding):
     assert edges(read_graph(file(text, encoding))) == {("a", "b"), ("b", "c")}
     aligned = read_graph(file(text, encoding), names=["c", "b", "a"])
     assert aligned.to_numpy().tolist() == [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
+
+
+def test_nearly_equal_names(file):
+    assert len(read_graph(file("cause,effect\na,net pay\nnet\xa0pay,c\n"))) == 3
+    with pytest.warns(DataWarning, match="'pay' and 'Pay' are taken as two"):
+        read_graph(file("cause,effect\na,pay\nPay,c\n"))
 
 
 def test_special_graphs(file):
@@ -62,7 +69,9 @@ def test_special_graphs(file):
         ("cause,effect\na,bb\n", "unknown variable 'bb'; did you mean 'b'"),
         ("cause,effect,weight\na,b,0\n", "weight 0"),
         ("upstream,downstream\na,b\n", "may be a header or an edge"),
-        ("0,1,0\n0,0,1\n0,0,0\n", "names"),
+        ("0,1,0\n0,0,1\n0,0,0\n", "named row"),
+        ("0,1,0\n0,0,1\n1,0,0\n", "named row"),
+        ("cause,p_value\na,0.1\n", "needs both 'cause' and 'effect'"),
         (",a,b\na,0,0.4\nb,0,0\n", "'a' → 'b' is '0.4'"),
         (",a,b\na,0,NaN\nb,0,0\n", "'a' → 'b' is 'NaN'"),
         (",a,b\na,0,1\nc,0,0\n", "different names: 'b', 'c'"),
@@ -120,6 +129,10 @@ def test_yaml_means_what_people_mean(file, encoding):
 def test_bad_yaml_names_its_line(file, text, message):
     with pytest.raises(InputError, match=message):
         read_yaml(file(text))
+
+
+def test_json_with_tabs_and_comments(file):
+    assert read_yaml(file('// mine\n{\n\t"a": [1e-3]\n}')) == {"a": [0.001]}
 
 
 def test_a_prior_keeps_names_as_typed(file):

@@ -87,5 +87,6 @@ def _text(file: Any) -> str:
         # Text pasted from a web page has no-break spaces, which YAML does not take as spaces.
         lines.append(line.replace("\xa0", " ").rstrip() + "\n")
     text = "".join(lines)
-    # JSON may be indented with tabs.
-    return text.replace("\t", " ") if text.lstrip().startswith("{") else text
+    # JSON, as editors leave it, may have tabs and comment lines.
+    plain = re.sub(r"(?m)^ *//.*", "", text.replace("\t", " "))
+    return plain if plain.lstrip().startswith("{") else text

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from collections.abc import Sequence
 from typing import IO
 
@@ -9,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from score.checks import check_names, listing
-from score.errors import InputError, unknown
+from score.errors import DataWarning, InputError, unknown
 from score.escaping import from_spreadsheet_cell
 from score.reading.cells import Row, sheet_grid, text_grid
 from score.reading.names import spelling
-from score.reading.numerals import Style, is_number
+from score.reading.numerals import Style, is_missing, is_number
 from score.reading.sources import Source, file_format, opened, parsing
 
 _ENDS = (
@@ -55,9 +56,21 @@ def read_graph(path: Source, names: Sequence[str] | None = None) -> pd.DataFrame
             if position[cause] == position[effect]:
                 raise InputError(f"line {line}: {cause!r} has a self-loop")
             A[position[cause], position[effect]] = 1
+    if names is None and variables is None:
+        _warn_of_twins(labels)
     graph = pd.DataFrame(A, index=labels, columns=labels)
     graph.attrs["kind"] = "edges" if variables is None else "matrix"
     return graph
+
+
+def _warn_of_twins(names: list[str]) -> None:
+    """In an edge list, nothing else shows that a mistyped name has become a new variable."""
+    first: dict[str, str] = {}
+    for name in names:
+        twin = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if twin != name:
+            message = f"{twin!r} and {name!r} are taken as two variables; is one mistyped?"
+            warnings.warn(message, DataWarning, stacklevel=3)
 
 
 def _rows(file: IO[bytes]) -> list[Row]:
@@ -80,7 +93,7 @@ def _rows(file: IO[bytes]) -> list[Row]:
         while not cells[-1]:
             cells.pop()
         plain = (unicodedata.normalize("NFC", from_spreadsheet_cell(c)) for c in cells[margin:])
-        rows.append(Row(line, list(plain)))
+        rows.append(Row(line, [cell.replace("\xa0", " ") for cell in plain]))
     return rows
 
 
@@ -96,6 +109,9 @@ def _labelled_matrix(rows: list[Row]) -> tuple[list[str], Edges] | None:
         width = max(len(row.cells) for row in body)
         if width == d + 1 and set(sides) == set(columns) and not _is_binary(columns, header):
             return columns, _entries(columns, sides, body, 1)
+        right = [row.cells[-1] for row in body]
+        if width == d + 1 and set(right) == set(columns) and not all(map(is_number, right)):
+            return columns, _entries(columns, right, body, 0)
         numeric = sum(is_number(cell) for row in body for cell in row.cells[-d:]) > d * d / 2
         if not numeric or _is_binary(columns, header):
             continue
@@ -112,8 +128,9 @@ def _labelled_matrix(rows: list[Row]) -> tuple[list[str], Edges] | None:
 
 def _is_binary(columns: list[str], header: Row) -> bool:
     """Whether a would-be header is rather a row of an unlabelled matrix or of an edge list."""
-    numbers = all(map(is_number, header.cells))
-    return numbers and (len(columns) == 2 or len(set(header.cells)) < len(header.cells))
+    entries = all(is_number(cell) or is_missing(cell) for cell in columns)
+    small = len(columns) == 2 and is_number(header.cells[0])
+    return entries and (small or len(set(columns)) < len(columns))
 
 
 def _entries(columns: list[str], sides: list[str], body: list[Row], skip: int) -> Edges:
@@ -149,6 +166,9 @@ def _edge_list(rows: list[Row], names: Sequence[str] | None) -> Edges:
         if (ends := _ends(header)) and not (names and set(header.cells) <= set(names)):
             return _headed_edges(header, rows[k + 1 :], ends)
     rows = [row for row in rows if not row.cells[0].startswith("# ")]
+    for line, cells in rows[:1]:
+        if len({"cause", "effect"} & {cell.lower() for cell in cells}) == 1 and len(cells) > 1:
+            raise InputError(f"line {line}: the header needs both 'cause' and 'effect', once each")
     edges = []
     for line, cells in rows:
         if len(cells) == 3 and (cells[1] in _ARROWS or cells[2] == "{}"):  # {} is networkx's
@@ -156,7 +176,7 @@ def _edge_list(rows: list[Row], names: Sequence[str] | None) -> Edges:
         if len(cells) != 2 or not cells[0]:
             raise InputError(
                 f"line {line} ({', '.join(cells)[:40]!r}) fits neither an edge list, which has "
-                "the header 'cause,effect', nor a square matrix with its variables' names"
+                "the header 'cause,effect', nor a matrix with one named row for each named column"
             )
         edges.append((line, cells[0], cells[1]))
     if len(edges) > 1 and not set(edges[0][1:]) <= set(names or ()):

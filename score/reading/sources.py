@@ -97,7 +97,10 @@ def encoding_of(file: IO[bytes]) -> str:
             continue
         finally:
             file.seek(0)
-    raise InputError("this is a binary file, or text in none of UTF-8, UTF-16 and Windows-1252")
+    raise InputError(
+        "this looks like a binary file: it holds control characters, or is in none of UTF-8, "
+        "UTF-16 and Windows-1252"
+    )
 
 
 def text_lines(file: IO[bytes], encoding: str) -> Iterator[str]:
