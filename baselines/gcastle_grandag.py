@@ -22,6 +22,17 @@ CITATION = (
 def fit(X: np.ndarray, *, seed: int, **options: Any) -> np.ndarray:
     with importing("gcastle"):
         import torch
+
+    dtype = torch.get_default_dtype()
+    try:
+        with global_seed(seed), torch.random.fork_rng(devices=[]):
+            return _learn(X, seed, options)
+    finally:
+        torch.set_default_dtype(dtype)  # even importing gCastle changes it for the whole process
+
+
+def _learn(X: np.ndarray, seed: int, options: dict[str, Any]) -> np.ndarray:
+    with importing("gcastle"):
         from castle.algorithms import GraNDAG
 
     supplied = {"input_dim": X.shape[1], "random_seed": seed}
@@ -29,11 +40,6 @@ def fit(X: np.ndarray, *, seed: int, **options: Any) -> np.ndarray:
     for key in options:
         if key not in valid:
             raise InputError(f"gCastle's GraN-DAG: {unknown('option', key, valid)}")
-    dtype = torch.get_default_dtype()
-    try:
-        with global_seed(seed), torch.random.fork_rng(devices=[]):
-            model = GraNDAG(**supplied, **options)
-            model.learn(X)
-    finally:
-        torch.set_default_dtype(dtype)  # gCastle changes it for the whole process
+    model = GraNDAG(**supplied, **options)
+    model.learn(X)
     return np.asarray(model.causal_matrix)

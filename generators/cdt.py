@@ -65,10 +65,15 @@ def generate(*, seed: int, **options: Any) -> Dataset:
     with importing("cdt"):
         import torch
         from cdt.data import AcyclicGraphGenerator
+        from cdt.data.causal_mechanisms import gmm_cause
+
+    def root(n: int) -> np.ndarray:
+        # cdt returns the rows grouped by mixture component, which makes its roots dependent.
+        return np.random.permutation(gmm_cause(n))
 
     with global_seed(seed), torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        generator = AcyclicGraphGenerator(**arguments)
+        generator = AcyclicGraphGenerator(initial_variable_generator=root, **arguments)
         samples, _ = generator.generate()
     # cdt's columns can come in causal order, where a method that does nothing would score well.
     shuffle = np.random.default_rng(seed).permutation(samples.shape[1])

@@ -24,7 +24,8 @@ def evaluate(
     order: roots first, as the estimate's column positions or as names. d_top needs it.
     """
     if isinstance(estimate, Estimate):
-        estimate, order = estimate.adjacency, estimate.order if order is None else order
+        order = estimate.order if order is None else order
+        estimate = estimate.adjacency
     if estimate is None and order is None:
         raise InputError("there is nothing to evaluate: give a graph, an order, or both")
     true, true_names = _matrix(truth, "the true graph")

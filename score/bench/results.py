@@ -26,6 +26,11 @@ SORTABILITY = ("varsortability", "r2_sortability")
 COSTS = ("seconds", "peak_mb")
 _FIT = ("seed", "method", "status", *COSTS)
 _TRAILING = (*SORTABILITY, "note", "log", "format_version")
+_ENTRIES = {
+    "methods": ("label",),
+    "metrics": ("name",),
+    "scenarios": ("generator", "seed", "names", "truth", "estimates"),
+}
 #: Names that neither a generator's option nor a metric may take.
 RESERVED = ("generator", *_FIT, *_TRAILING)
 
@@ -53,13 +58,11 @@ def write_runs(
     """Write runs.csv. A row maps column names to values; a missing one or None is left blank."""
     header = ["generator", *options, *_FIT, *metrics, *_TRAILING]
     _refuse_repeats(header, "runs.csv")
-    text = io.StringIO()
-    writer = csv.DictWriter(text, header, lineterminator="\n")
-    writer.writeheader()
+    lines = [csv_line(header)]
     for row in rows:
         cells = {**row, "format_version": FORMAT_VERSION}
-        writer.writerow({name: _stored(value) for name, value in cells.items()})
-    write_atomically(Path(folder) / "runs.csv", text.getvalue())
+        lines.append(csv_line(cells.get(name) for name in header))
+    write_atomically(Path(folder) / "runs.csv", "".join(lines))
 
 
 def write_study(folder: Path, study: Mapping[str, Any]) -> None:
@@ -100,6 +103,14 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def csv_line(values: Iterable[Any]) -> str:
+    """One row, with its text made inert for spreadsheets."""
+    text = io.StringIO()
+    # Only with its default line ending does the writer quote a carriage return.
+    csv.writer(text).writerow(map(_stored, values))
+    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
 def option_text(value: Any) -> str:
@@ -158,7 +169,7 @@ def _read_cells(path: Path) -> pd.DataFrame:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file)
-            header = next(reader, [])
+            header = list(map(from_spreadsheet_cell, next(reader, [])))
             rows = {}
             for row in filter(any, reader):
                 rows[reader.line_num] = list(map(from_spreadsheet_cell, row))
@@ -179,9 +190,12 @@ def _refuse_repeats(header: list[str], where: str) -> None:
 
 def _number(cell: str, column: str, where: str) -> float:
     try:
-        return float(cell) if cell.strip() not in ("", "NA") else math.nan
+        value = float(cell) if cell.strip() not in ("", "NA") else math.nan
     except ValueError:
-        raise InputError(f"{where}: {column} is {cell!r}, which is not a number") from None
+        value = math.inf
+    if math.isinf(value):
+        raise InputError(f"{where}: {column} is {cell!r}, which is not a finite number")
+    return value
 
 
 def _read_json(path: Path) -> dict[str, Any]:
@@ -192,6 +206,12 @@ def _read_json(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     _check_version(content.get("format_version") if isinstance(content, dict) else None, path)
+    for key, needed in _ENTRIES.items():
+        entries = content.get(key, [])
+        if not isinstance(entries, list) or not all(
+            isinstance(entry, dict) and set(needed) <= set(entry) for entry in entries
+        ):
+            raise InputError(f"{path}: {key} must be a list of entries with {', '.join(needed)}")
     return content
 
 

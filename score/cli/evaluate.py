@@ -53,10 +53,10 @@ def _on_the_same_variables(truth: "pd.DataFrame", estimate: "pd.DataFrame") -> l
             f"and the estimate has {listing(map(repr, estimate), 4)}. If that is intended, give "
             "the true graph as a labelled matrix"
         )
-    if only_estimated and truth.attrs["kind"] == "edges":
+    if linked := [n for n in only_estimated if estimate[n].any() or estimate.loc[n].any()]:
         print(
             "score: warning: not in the true edge list, so taken to have no true edges: "
-            + listing(map(repr, only_estimated)),
+            + listing(map(repr, linked)),
             file=sys.stderr,
         )
     names = [*truth, *only_estimated] or [""]  # two empty lists still have a distance

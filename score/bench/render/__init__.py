@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from score import catalogue
 from score.bench import results
 from score.bench.render import figures, formats, paired, published, report, tables
 from score.bench.render.summary import summarise
@@ -28,7 +29,8 @@ def render(folder: Path | str) -> list[Path]:
     for name, content in files.items():
         results.write_atomically(folder / name, content)
     # What an earlier version of the study called for must not pass for a current result.
-    for name in _optional_files([metric.name for metric in study.undefined]) - set(files):
+    metrics = [*catalogue.names("metrics"), *study.results.metrics]
+    for name in _optional_files(metrics) - set(files):
         (folder / name).unlink(missing_ok=True)
     return [folder / name for name in files]
 

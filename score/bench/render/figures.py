@@ -25,7 +25,7 @@ from score.escaping import plot_text
 OPTIONAL = ("against_published", "accuracy_against_time")
 # Okabe and Ito's palette, less its faint yellow. Markers or position repeat what colour says.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
-_MARKERS = "os^vPX<>p*hd"
+_MARKERS = "os^vDX<*Phd>p"
 _STYLE = {
     "font.size": 8.5,
     "axes.titlesize": 8.5,
@@ -36,7 +36,8 @@ _STYLE = {
     "legend.frameon": False,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
-_DPI = 140
+_PIXELS = 1200  # the width of a PNG file
+_INSTANT = 1e-3  # seconds; a log axis has no place for 0
 _MEAN: dict[str, Any] = {"marker": "|", "color": "black", "ms": 11, "mew": 1.6, "ls": ""}
 _PUBLISHED: dict[str, Any] = {"marker": "D", "color": "black", "mfc": "white", "ms": 4, "ls": ""}
 
@@ -147,19 +148,22 @@ def _against_time(study: Study, metric: Metric) -> Figure:
         left=0.7,
         labels=("seconds", metric.label),
     )
+    means = [row["seconds"].mean for s in study.scenarios for row in s.samples.values()]
+    times = [max(mean, _INSTANT) for mean in means if mean is not None] or [1]
     for axes, scenario in zip(panels, study.scenarios, strict=True):
         for label, samples in scenario.samples.items():
             sample, seconds = samples[metric.name], samples["seconds"].mean
             if sample.mean is not None and seconds is not None:
-                point = max(seconds, 1e-3), sample.mean  # a log axis has no place for 0
+                point = max(seconds, _INSTANT), sample.mean
                 axes.plot(*point, alpha=0.85, **looks[label])
                 if sample.shortfall:
                     axes.annotate(
                         sample.shortfall, point, (4, 3), textcoords="offset points", size=7
                     )
-        axes.margins(0.12)
+        axes.margins(y=0.12)
+        axes.set_xlim(min(times) / 2, max(times) * 2)
         _logarithmic(axes, "x")
-        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.grid()
     return figure
 
@@ -177,7 +181,7 @@ def _against_published(study: Study, comparisons: list[Comparison]) -> Figure:
         labels=("published", "ours"),
     )
     for axes, metric in zip(panels, metrics, strict=True):
-        values = []
+        values: list[float] = []
         for c in (c for c in comparisons if c.metric == metric):
             point = c.mean, c.ours.mean or 0.0
             errors = (c.ours.sd or 0) / math.sqrt(c.ours.n), (c.sd or 0) / math.sqrt(PUBLISHED_RUNS)
@@ -246,14 +250,13 @@ def _grid(
 
 
 def _logarithmic(axes: Axes, which: str) -> None:
-    empty = not axes.lines
-    axes.set(**{f"{which}scale": "log"}, **({f"{which}lim": (1, 10)} if empty else {}))
+    axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = axes.get_xlim() if which == "x" else axes.get_ylim()
-    if high / low < 4:
+    if high / low < 8:
         axis.set_major_locator(MaxNLocator(3))
     else:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 60 else (1,), numticks=6))
+        axis.set_major_locator(LogLocator(subs=(1, 3) if high / low < 150 else (1,), numticks=6))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
 
@@ -287,12 +290,13 @@ def _shortened(label: str) -> str:
 
 def _saved(figure: Figure, name: str, caption: str) -> Picture:
     """Both files, with no date or version in them: the same results give the same bytes."""
+    dpi = round(max(110, _PIXELS / figure.get_figwidth()))
     pdf, raw, png = io.BytesIO(), io.BytesIO(), io.BytesIO()
     figure.savefig(
         pdf, format="pdf", metadata=dict.fromkeys(("CreationDate", "Creator", "Producer"))
     )
-    figure.savefig(raw, format="png", dpi=_DPI, pil_kwargs={"compress_level": 0})
+    figure.savefig(raw, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})
     # A palette makes the file a third of the size, which counts where results are committed.
-    image = Image.open(raw).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
+    image = Image.open(raw).convert("RGB").quantize(96, Image.Quantize.MAXCOVERAGE)
     image.save(png, format="png")
     return Picture(name, caption, figure.get_figwidth(), png.getvalue(), pdf.getvalue())

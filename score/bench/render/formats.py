@@ -1,15 +1,15 @@
 """A table, and its forms as Markdown, LaTeX and CSV."""
 
-import csv
-import io
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
 from score import escaping
+from score.bench.results import csv_line
 
 _PAGE = 104  # characters across a page, at the size that the LaTeX uses
+_PAGE_ROWS = 45
 _LONGEST = 44  # a longer first column wraps
 
 
@@ -67,13 +67,13 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table) -> str:
-    """A whole document, so that it compiles as it is. It needs only LaTeX's required packages."""
+    """A whole document, so that it compiles as it is. Each tabular can be copied on its own."""
     lines = [
         r"\documentclass[a4paper]{article}",
         r"\usepackage[margin=15mm]{geometry}",
-        r"\usepackage{longtable}",
+        r"\setlength{\parskip}{8pt}",
         r"\renewcommand{\arraystretch}{1.15}",
-        r"\setlength{\tabcolsep}{4pt}",
+        r"\setlength{\tabcolsep}{5pt}",
         r"\pagestyle{empty}",
         r"\begin{document}",
         r"\raggedright",
@@ -82,36 +82,30 @@ def latex(table: Table) -> str:
         "",
         r"\small",
     ]
-    for panel in _panels(table):
-        columns = [table.columns[i] for i in panel]
-        first = "p{70mm}" if _widths(table)[0] > _LONGEST else "l"
-        lines += [rf"\begin{{longtable}}[l]{{{first}{'r' * (len(panel) - 1)}}}", r"\hline"]
-        if any(column.group for column in columns):
-            groups = (rf"\multicolumn{{{n}}}{{c}}{{{_tex(group)}}}" for group, n in spans(columns))
-            lines.append(" & ".join(groups) + r" \\")
-        lines += [_tex_row(Cell(column.label) for column in columns), r"\hline", r"\endhead"]
-        for heading, rows in table.sections.items():
-            if heading:
-                # In a box of no width, so that a long heading stretches no column.
-                box = rf"\rlap{{\parbox[t]{{175mm}}{{\raggedright\itshape {_tex(heading)}\strut}}}}"
-                lines.append(rf"\multicolumn{{{len(panel)}}}{{l}}{{{box}}} \\*")
-            lines += [*(_tex_row(row[i] for i in panel) for row in rows), r"\hline"]
-        lines.append(r"\end{longtable}")
-    return "\n".join([*lines, r"\end{document}"]) + "\n"
+    panels = _panels(table)
+    first = "p{70mm}" if _widths(table)[0] > _LONGEST else "l"
+    for heading, rows in table.sections.items():
+        if heading:
+            lines += ["", rf"\subsubsection*{{{_tex(heading)}}}"]
+        for panel, start in product(panels, range(0, len(rows), _PAGE_ROWS)):
+            columns = [table.columns[i] for i in panel]
+            lines += ["", rf"\begin{{tabular}}{{{first}{'r' * (len(panel) - 1)}}}", r"\hline"]
+            if any(column.group for column in columns):
+                groups = (rf"\multicolumn{{{n}}}{{c}}{{{_tex(g)}}}" for g, n in spans(columns))
+                lines.append(" & ".join(groups) + r" \\")
+            lines += [_tex_row(Cell(column.label) for column in columns), r"\hline"]
+            lines += [_tex_row(row[i] for i in panel) for row in rows[start : start + _PAGE_ROWS]]
+            lines += [r"\hline", r"\end{tabular}"]
+    return "\n".join([*lines, "", r"\end{document}"]) + "\n"
 
 
 def spreadsheet(table: Table) -> str:
     def cell(value: Any) -> Any:
-        if isinstance(value, float):
-            return f"{value:z.8g}"
-        return escaping.spreadsheet_cell(value) if isinstance(value, str) else value
+        return f"{value:z.8g}" if isinstance(value, float) else value
 
     header = list(dict.fromkeys(key for record in table.records for key in record))
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(cell, header))
-    writer.writerows([cell(record.get(key)) for key in header] for record in table.records)
-    return text.getvalue()
+    rows = ([cell(record.get(key)) for key in header] for record in table.records)
+    return "".join(map(csv_line, [header, *rows]))
 
 
 def _tex(text: str) -> str:

@@ -82,7 +82,7 @@ class Scenario:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """``setting`` is what all scenarios share. ``undefined`` metrics have no value in any run."""
+    """``setting`` is what all scenarios share. ``metrics`` omits those that no run defines."""
 
     results: Results
     title: str
@@ -90,7 +90,6 @@ class Study:
     scenarios: list[Scenario]
     methods: list[Method]
     metrics: list[Metric]
-    undefined: list[Metric]
     seconds: Metric
     memory: Metric
 
@@ -130,7 +129,6 @@ def summarise(results: Results) -> Study:
         scenarios,
         methods,
         [metric for metric in metrics if metric not in undefined],
-        undefined,
         Metric("seconds", "Seconds", spec=".2f"),
         Metric("peak_mb", "Peak MB", spec=".0f"),
     )
@@ -196,4 +194,7 @@ def _metric(name: str, entry: Mapping[str, Any] | None, values: pd.Series) -> Me
 def _shipped(kind: str, name: str) -> catalogue.Plugin | None:
     """Stands in for study.json. Never a user's file: drawing figures should run no user code."""
     files = {path.stem: path for path in catalogue.shipped(kind).glob("*.py")}
-    return catalogue.load(kind, files[name]) if name in files else None
+    try:
+        return catalogue.load(kind, files[name]) if name in files else None
+    except catalogue.LoadError:  # costs only a description
+        return None

@@ -75,16 +75,17 @@ def _overview(study: Study) -> Table | None:
     if len(study.scenarios) < 2 or not study.metrics:
         return None
     metric, labels = study.metrics[0], [method.label for method in study.methods]
+    grid = [[Cell("Scenario"), *map(Cell, labels)]]
+    grid += [[Cell(s.label), *_cells(study, s, metric, labels).values()] for s in study.scenarios]
+    if len(labels) > len(study.scenarios):  # the longer side runs down the page
+        grid[0][0] = Cell("Method")
+        grid = [list(column) for column in zip(*grid, strict=True)]
     return Table(
         "overview",
         _titled(study, f"{metric.label} in every scenario"),
         _legend(study),
-        [Column("Scenario"), *map(Column, labels)],
-        {
-            "": [
-                [Cell(s.label), *_cells(study, s, metric, labels).values()] for s in study.scenarios
-            ]
-        },
+        [Column(cell.text) for cell in grid[0]],
+        {"": grid[1:]},
         _records(study, [metric]),
     )
 
