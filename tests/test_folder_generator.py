@@ -55,7 +55,7 @@ def test_standardize(tmp_path, rule):
     [
         ({"truth": "cause,effect\na,z\n"}, "unknown variable 'z'"),
         ({"truth": ",a,c\na,0,1\nc,0,0\n"}, "lacks 'b'"),
-        ({"truth": "0,1,0\n0,0,1\n0,0,0\n"}, "names"),
+        ({"truth": "0,1,0\n0,0,1\n0,0,0\n"}, "truth.csv.*name"),
         ({"truth": "cause,effect\na,c\nc,a\n"}, "cycle through 'c', 'a'"),
         ({"samples": SAMPLES.assign(site="north")}, "'site'"),
         ({"samples": SAMPLES.assign(b=SAMPLES["b"].shift())}, "empty cells or inf in 'b'"),

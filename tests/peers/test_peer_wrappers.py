@@ -3,7 +3,9 @@
 import subprocess
 import sys
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import score
@@ -45,12 +47,17 @@ def test_cdt_glasso_finds_the_moral_graph():
 
 
 def test_cdt_sam_runs_without_r_and_follows_its_seed():
-    options = {"algorithm": "SAM", "nruns": 1, "train_epochs": 5, "test_epochs": 5}
-    # Its weights start at 0.982, so after a few steps that threshold shows which way each moved.
-    first, again, other = (
-        fit("cdt", LINEAR[:100], seed, min_weight=0.982, **options) for seed in (0, 0, 1)
+    import torch
+    from cdt.causality.graph import SAM
+
+    X, options = LINEAR[:100], {"nruns": 1, "train_epochs": 5, "test_epochs": 5}
+    torch.manual_seed(0)
+    weights = nx.to_numpy_array(SAM(**options).predict(pd.DataFrame(X)))
+    middle = float(np.median(weights))
+    same, other = (
+        fit("cdt", X, seed, algorithm="SAM", min_weight=middle, **options) for seed in (0, 1)
     )
-    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    assert np.array_equal(same, weights > middle) and not np.array_equal(same, other)
 
 
 def test_cdt_cam_names_the_r_package_that_it_lacks(monkeypatch, tmp_path):
