@@ -201,6 +201,16 @@ def test_mistakes_are_named(command, method, words, message):
     assert status == 2 and out == "" and re.search(message, err)
 
 
+@pytest.mark.parametrize(
+    "data",
+    [None, [1, 2], [[1, 2], [3]], np.zeros((0, 3)), np.broadcast_to(0.0, (10**6, 10**6))],
+    ids=["nothing", "one column", "ragged", "no rows", "terabytes"],
+)
+def test_what_is_no_usable_table_is_refused(data):
+    with pytest.raises(score.InputError):
+        score.discover(data)
+
+
 def test_missing_rows_and_options(command, frame):
     frame.loc[:4, "mud"] = np.nan
     frame.to_csv("data.csv")

@@ -93,7 +93,7 @@ REFUSED = {
     "broken gzip": (SAME["gzip"][:100], "ended"),
     "pickle": (saved(lambda f: np.save(f, np.array([[{}, 1]]))), "pickled"),
     "cube": (saved(lambda f: np.save(f, np.zeros((2, 2, 2)))), "shape"),
-    "wide": ((",".join(["0.5"] * 2001) + "\n") * 3, "limit is 2,000"),
+    "wide": ((",".join(["0." + "5" * 70] * 2001) + "\n") * 3, "limit is 2,000"),
 }
 
 
@@ -140,6 +140,11 @@ def test_a_bad_first_cell_is_kept_for_the_checks(read, header, cell):
     table = read(f"{header}{cell},0.5,0.25\n{BODY}")
     first = table.iloc[0, 0]
     assert len(table) == 31 and (first == cell if cell[-1:] in ("3", "0", "²") else np.isnan(first))
+
+
+def test_a_stray_comma_is_not_a_thousand(read):
+    assert read(CSV + '"1,234",0.5,0.5').iloc[-1, 0] == "1,234"
+    assert read(CSV + '"1,234.5",0.5,0.5').iloc[-1, 0] == 1234.5
 
 
 def test_choosing_columns(read):

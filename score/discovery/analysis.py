@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from score import catalogue, progress
-from score.checks import check_size, inspect_samples, listing
+from score.checks import MAX_CELLS, check_size, inspect_samples, listing
 from score.diagnostics import Diagnosis, diagnose
 from score.discovery.fitting import Recipe, placed
 from score.discovery.knowledge import named_prior, restricted
@@ -148,21 +148,7 @@ def _choose(
     if isinstance(data, str | os.PathLike):
         data, columns, exclude = read_table(data, columns=columns, exclude=exclude), None, ()
     if not isinstance(data, pd.DataFrame):
-        labels = getattr(data, "columns", None)
-        if np.ndim(data[:1] if isinstance(data, list) else data) != 2 or hasattr(data, "toarray"):
-            if not isinstance(data, Mapping):
-                raise InputError(
-                    "the data must be a DataFrame, a dense array with rows and at least 2 columns, "
-                    f"or a file's path; this {type(data).__name__} is none of them"
-                )
-            labels = list(data)
-        elif labels is None:
-            check_size(len(data), 0 if columns is not None else len(data[0]))
-            labels = [f"x{j}" for j in range(len(data[0]))]
-        try:
-            data = pd.DataFrame(data, columns=labels, copy=False)
-        except ValueError as error:
-            raise InputError(f"the data are not a table: {error}") from None
+        data = _as_frame(data)
     names = [str(label) for label in data.columns]
     notes = list(data.attrs.get("notes", ()))
     chosen = choose_columns(names, columns, exclude)
@@ -171,6 +157,24 @@ def _choose(
         notes.append(f"left out {names[j]!r}, an index of row labels")
     check_size(len(data), len(chosen))
     return data.iloc[:, chosen], [*names, *data.attrs.get("left_out", ())], notes
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    try:
+        if isinstance(data, Mapping):
+            return pd.DataFrame(data)
+        array = data if np.ma.isMaskedArray(data) else np.asarray(data)
+    except ValueError as error:
+        raise InputError(f"the data are not a table: {error}") from None
+    if array.ndim != 2:
+        raise InputError(
+            "the data must be a DataFrame, a dense array with rows and at least 2 columns, "
+            f"or a file's path; this {type(data).__name__} is none of them"
+        )
+    if array.size > MAX_CELLS:
+        check_size(*array.shape)
+    labels = getattr(data, "columns", None) or [f"x{j}" for j in range(array.shape[1])]
+    return pd.DataFrame(array, columns=labels, copy=False)
 
 
 def _warn(messages: list[str]) -> None:

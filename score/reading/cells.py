@@ -109,7 +109,10 @@ def _find_delimiter(sample: list[str]) -> str:
     """Of those that give even rows, the one that yields most numbers; or else spaces."""
     merits = {}
     for delimiter in _DELIMITERS:
-        rows = [row.cells for row in _split(sample, delimiter)]
+        try:
+            rows = [row.cells for row in _split(sample, delimiter)]
+        except InputError:  # with the wrong delimiter, a long line is one oversized cell
+            continue
         if not rows:  # nothing but delimiters
             return delimiter
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)

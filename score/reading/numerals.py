@@ -30,15 +30,20 @@ _NUMERAL = {
 
 @dataclass(frozen=True)
 class Style:
-    """How one column writes its numbers: the decimal mark, and a sign such as % on each."""
+    """How one column writes its numbers: the decimal mark, and a sign such as % on each.
+
+    Where nearly all are ``fractional``, a lone 1,234 among 1.233 and 1.235 is not a thousand.
+    """
 
     decimal: str = "."
     unit: str = ""
+    fractional: bool = False
 
     def value(self, cell: str) -> float | str:
         """The number in a cell; NaN if it is marked missing; else its text."""
         text = _plain(cell).replace(self.unit, "", 1).strip()
-        if _NUMERAL[self.decimal].fullmatch(text):
+        stray = self.fractional and self.decimal not in text and _OTHER[self.decimal] in text
+        if _NUMERAL[self.decimal].fullmatch(text) and not stray:
             return float(re.sub(f"[{_OTHER[self.decimal]} ']", "", text).replace(",", "."))
         return np.nan if is_missing(text) else _WORDS.get(text.lower(), cell)
 
@@ -92,7 +97,9 @@ def find_styles(
                     "separator; give the decimal mark with --decimal . or --decimal ,"
                 )
         unit = next((u for u in _UNITS if numbers and all(u in cell for cell in numbers)), "")
-        styles.append(Style(mark or ".", unit))
+        mark = mark or "."
+        fractional = sum(mark in cell for cell in numbers) > 0.8 * len(numbers)
+        styles.append(Style(mark, unit, fractional and decimal is None))
     return styles
 
 
