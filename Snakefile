@@ -12,9 +12,6 @@ study = Run(config, remote=workflow.remote_exec)
 JOB = study.command
 
 
-workdir: study.folder
-
-
 localrules:
     all,
     aggregate,

@@ -5,6 +5,8 @@ jobs: 100  # SLURM jobs in the queue at a time
 # their memory does not.
 cores: 1
 latency-wait: 60
+# With sacct, the default, a cluster that keeps no accounts never reports that a job has ended.
+slurm-status-command: squeue
 
 # Memory is in MB and time in minutes, for each member of a group. A fit's time follows from the
 # study's `timeout`.

@@ -18,7 +18,9 @@ from score.bench.store import Record
 from score.errors import InputError, unknown
 
 #: Set by ``score bench``, which plans, locks and reports for the Snakemake that it starts.
-DRIVER, FOLDER = "SCORE_BENCH_PID", "SCORE_BENCH_JOBS"
+DRIVER = "SCORE_BENCH_PID"
+#: The folder of a saved plan. Cluster jobs inherit it, and so never plan again.
+FOLDER = "SCORE_BENCH_JOBS"
 _CONFIG = ("study", "out", "retry_failed")
 _UNLIMITED_MINUTES = 60
 
@@ -58,6 +60,10 @@ class Run:
         except (InputError, OSError) as error:
             raise SystemExit(f"score: error: {error}") from None
         self.folder = Path(self.plan["out"]) / "jobs"
+        os.environ[FOLDER] = str(self.folder)
+        # Rules name their files from here. Unlike `workdir:`, this also holds under --directory.
+        self.folder.mkdir(parents=True, exist_ok=True)
+        os.chdir(self.folder)
         # Every fit is named, so that deleting its record reruns it.
         self.goal = [name for jobs in self.plan["jobs"].values() for name in jobs]
         if self.plan["has_failures"] and not self.driven:
@@ -65,7 +71,7 @@ class Run:
         self.command = self._command()
 
     def _plan(self, config: Mapping[str, Any], remote: bool) -> Record:
-        if self.driven:
+        if self.driven or remote:
             return store.read(Path(os.environ[FOLDER]) / "plan.json")
         from score.bench import plan, study
 
@@ -74,8 +80,6 @@ class Run:
                 raise InputError(f"--config: {unknown('key', key, _CONFIG)}")
         path = study.locate(str(config.get("study", "paper")))
         out = Path(str(config.get("out", Path("results") / path.stem)))
-        if remote:
-            return store.read(out / "jobs" / "plan.json")
         retry = str(config.get("retry_failed", "")).lower() in ("true", "yes", "1")
         return plan.make(study.load(path), out, retry)
 

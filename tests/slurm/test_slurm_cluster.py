@@ -10,12 +10,15 @@ import shlex
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+
+from score.catalogue import shipped
 
 CLIENTS = (
     "sacct",
@@ -126,21 +129,23 @@ def cluster():
         yield home, os.environ | {"PATH": f"{home / 'bin'}:{os.environ['PATH']}"}
 
 
-def submit(project, cluster, study):
-    """Run a study on the cluster. Returns the command's outcome and the SLURM jobs that it made."""
+def submit(cluster, command):
+    """Run a command on the cluster. Returns the command's outcome and the SLURM jobs that it made."""
     home, environment = cluster
     finished = home / "finished.txt"
     before = len(finished.read_text().splitlines()) if finished.exists() else 0
     polling = ["--slurm-init-seconds-before-status-checks", "2"]
     polling += ["--seconds-between-status-checks", "2"]
-    arguments = ["bench", study, "--out", "cluster", "--slurm", "--", *polling]
-    done = project.score(*arguments, env=environment, timeout=1500)
+    done = subprocess.run(
+        [*command, *polling], env=environment, capture_output=True, text=True, timeout=1500
+    )
     lines = finished.read_text().splitlines()[before:] if finished.exists() else []
     return done, [dict(word.partition("=")[::2] for word in line.split()) for line in lines]
 
 
 def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
-    done, jobs = submit(project, cluster, "quick")
+    command = project.command("bench", "quick", "--out", "cluster", "--slurm", "--")
+    done, jobs = submit(cluster, command)
     assert done.returncode == 0, done.stderr
     rows = project.rows("cluster")
     assert {row["status"] for row in rows} == {"ok"}
@@ -158,6 +163,16 @@ def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
 def test_a_killed_fit_does_not_take_its_group_with_it(project, cluster):
     project.write("baselines/dies.py", "import os\ndef fit(X, *, seed): os.kill(os.getpid(), 9)")
     study = "seeds: 2\ndata: [{generator: anm, d: 4, n: 50}]\nmethods: [dies, empty]"
-    done, _ = submit(project, cluster, project.write("mixed.yaml", study))
+    project.write("mixed.yaml", study)
+    command = [sys.executable, "-m", "snakemake", "--snakefile", shipped("Snakefile")]
+    command += [
+        "--profile",
+        shipped("profiles/slurm"),
+        "--config",
+        "study=mixed.yaml",
+        "out=cluster",
+    ]
+    done, jobs = submit(cluster, command)
+    assert len(jobs) == 3, done.stderr
     assert done.returncode == 1 and "2 of 4 fits failed" in done.stderr, done.stderr
     assert [row["status"] for row in project.rows("cluster")] == ["error", "ok"] * 2
