@@ -5,6 +5,7 @@
 There are thousands of these, so this process imports nothing heavy: its child does.
 """
 
+import gc
 import os
 import shutil
 import signal
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from score.bench import store
 from score.bench.store import Record
-from score.bench.supervisor import supervise
+from score.bench.supervisor import is_alive, supervise
 
 _THREADS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "NUMBA", "RAYON")
 
@@ -42,8 +43,7 @@ class Job:
     def lost(self) -> None:
         """Record that the job's own process was killed, so that the study can go on."""
         time.sleep(1)  # if the whole run is being killed, this ends too
-        os.kill(self.owner, 0)
-        if not self.target.exists():
+        if is_alive(self.owner) and not self.target.exists():
             note = "the job was killed from outside"
             with self.log.open("a") as file:
                 print(f"error: {note}", file=file)
@@ -155,6 +155,7 @@ def main(folder: str, name: str, owner: str, lost: str = "") -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends the job, and is not its failure
     os.environ.update({f"{library}_NUM_THREADS": "1" for library in _THREADS})
     os.environ.update(VECLIB_MAXIMUM_THREADS="1", MPLBACKEND="agg")
+    gc.set_threshold(200_000)  # most of a short job is imports, which leave no garbage
     job = Job(Path(folder), name, int(owner))
     if lost:
         job.lost()

@@ -43,7 +43,7 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
         if pid:
             break
         late = timeout is not None and time.monotonic() - started > timeout + allowance
-        if late or not _is_alive(owner):
+        if late or not is_alive(owner):
             _kill_tree(child)
             _, status, usage = os.wait4(child, 0)
             timed_out = late
@@ -72,7 +72,7 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     elif record["status"] != "ok" and "killed by signal" in record["note"]:
         # Someone may be killing the whole run, process by process. That is no failure of the task.
         time.sleep(1)
-    if not _is_alive(owner):
+    if not is_alive(owner):
         raise SystemExit("the run has ended")
     if record["status"] != "ok":
         with log.open("a", errors="replace") as file:
@@ -119,13 +119,15 @@ def _end_with_supervisor(lifeline: int) -> None:
     _kill_tree(os.getpid())
 
 
-def _is_alive(pid: int) -> bool:
+def is_alive(pid: int) -> bool:
     try:
         os.kill(pid, 0)
     except ProcessLookupError:
         return False
     except PermissionError:
         pass
+    with suppress(OSError):  # a killed process lingers until its parent collects it
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     return True
 
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import random
+import sys
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
-from score import catalogue, graphs  # noqa: F401 (loaded here, so that no fit is timed loading it)
+from score import catalogue
 from score.bench import store
 from score.bench.store import Record
 from score.bench.supervisor import cause
@@ -46,6 +50,7 @@ def fit(
         plugin = catalogue.load("baselines", Path(method["path"]))
         # Not the seed itself, or the method would replay the very draws that made its data.
         _seed_globals(seed ^ 0x5EED5EED)
+        _finish_imports()
         start_clock()
         start = time.perf_counter()
         estimate = catalogue.run_baseline(
@@ -100,6 +105,18 @@ def evaluate(metrics: list[Record], data: Path, fits: dict[str, Record]) -> Reco
                 for m in metrics
             }
     return {"shared": shared, "values": values, "faults": faults}
+
+
+def _finish_imports() -> None:
+    """Load what is no part of a fit's time, but would load on first use."""
+    import_module("score.graphs")
+    if "numba" in sys.modules:
+        with suppress(ImportError, AttributeError):  # not its public interface
+            from numba.core.registry import cpu_target
+
+            cpu_target.target_context.refresh()
+    gc.freeze()
+    gc.set_threshold(700)
 
 
 def _seed_globals(seed: int) -> None:
