@@ -232,3 +232,27 @@ def test_the_example_on_the_page_on_studies_is_valid(project):
     page = (Path(__file__).parents[1] / "docs" / "studies.md").read_text()
     loaded = study.load(project.write("my.yaml", re.findall(r"```yaml\n(.*?)```", page, re.S)[0]))
     assert [sum(map(method.runs_on, loaded.scenarios)) for method in loaded.methods] == [5, 2, 4]
+
+
+def test_imports_and_compilation_do_not_count_towards_the_timeout(toys):
+    text = """
+        import time
+        import numba, numpy as np
+
+        time.sleep(1.2)
+
+        def step(): pass
+
+        @numba.extending.overload(step)
+        def slow_to_compile():
+            time.sleep(1.2)
+            return lambda: None
+
+        def fit(X, *, seed):
+            numba.njit(lambda: step())()
+            return np.zeros((4, 4))
+        """
+    toys.write("baselines/compiled.py", text)
+    toys.write("s.yaml", "seeds: 1\ntimeout: 1\ndata: [toy]\nmethods: [compiled]")
+    toys.score("bench", "s.yaml", *NO_REPORT)
+    assert [row["status"] for row in toys.rows("results/s")] == ["ok"]

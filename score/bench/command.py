@@ -7,8 +7,7 @@ import re
 import shlex
 import shutil
 import subprocess
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,8 @@ from score.errors import InputError, unknown
 
 if TYPE_CHECKING:
     import numpy as np
+
+    from score.bench.supervisor import Clock
 
 SUPPLIED = ("data", "output", "seed")
 _SCRIPT_ENDINGS = {".r", ".py", ".sh", ".jl", ".m", ".js", ".pl", ".rb", ".jar", ".java"}
@@ -79,9 +80,9 @@ def run(
     seed: int,
     options: Mapping[str, Any],
     scratch: Path,
-    timed: Callable[[], None],
-) -> tuple[np.ndarray, float]:
-    """Run the command on ``X``. Returns its graph and its seconds. ``timed`` marks its start."""
+    clock: Clock,
+) -> np.ndarray:
+    """Run the command on ``X``. Only the command itself is on the ``clock``."""
     import numpy as np
 
     from score.reading import read_graph
@@ -93,10 +94,9 @@ def run(
     arguments = [_fill(argument, values) for argument in template]
     prints_edges = "output" not in placeholders(template)
     print("running", shlex.join(arguments), flush=True)
-    timed()
-    start = time.perf_counter()
+    clock.set(True)
     done = subprocess.run(arguments, stdout=subprocess.PIPE if prints_edges else None)
-    seconds = time.perf_counter() - start
+    clock.set(False)
     program = Path(arguments[0]).name
     if done.returncode < 0:
         raise InputError(f"{program} was killed by signal {-done.returncode}")
@@ -108,7 +108,7 @@ def run(
         raise InputError(f"{program} wrote no edge list to {{output}}")
 
     try:
-        return read_graph(output, names).to_numpy(), seconds
+        return read_graph(output, names).to_numpy()
     except InputError as error:
         print(
             "the edge list begins:", output.read_bytes()[:1000].decode(errors="replace"), sep="\n"

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from score.bench import store
 from score.bench.store import Record
-from score.bench.supervisor import is_alive, supervise
+from score.bench.supervisor import Clock, Task, is_alive, supervise
 
 _THREADS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "NUMBA", "RAYON")
 
@@ -50,7 +50,7 @@ class Job:
             store.write(self.target, {"status": "error", "note": note})
 
     def generate(self) -> Record:
-        def task(_: Callable[[], None]) -> Record:
+        def task(_: Clock) -> Record:
             from score.bench import tasks
 
             return tasks.generate(scenario, self.spec["seed"], self.target)
@@ -59,10 +59,10 @@ class Job:
         return self._supervised(task, scenario["files"])
 
     def fit(self) -> Record:
-        def task(start_clock: Callable[[], None]) -> Record:
+        def task(clock: Clock) -> Record:
             from score.bench import tasks
 
-            return tasks.fit(method, self.spec["seed"], path, self.scratch, start_clock)
+            return tasks.fit(method, self.spec["seed"], path, self.scratch, clock)
 
         method = self.plan["methods"][self.spec["method"]]
         path = self.folder / self.spec["needs"][0]
@@ -75,7 +75,7 @@ class Job:
         return earlier or self._supervised(task, method["files"], method["timeout"]) | about
 
     def evaluate(self) -> Record:
-        def task(_: Callable[[], None]) -> Record:
+        def task(_: Clock) -> Record:
             from score.bench import tasks
 
             records = {fit: store.read(self.folder / fit) for fit in fits}
@@ -106,7 +106,7 @@ class Job:
     def _publish(self, write: Callable[[Path], list[Path]]) -> Record:
         """Write to the results folder. A failure here is no row, so it fails the job."""
 
-        def task(_: Callable[[], None]) -> Record:
+        def task(_: Clock) -> Record:
             from score.bench.fingerprint import file_digest
 
             return {"wrote": {str(f.relative_to(out)): file_digest(f) for f in write(out)}}
@@ -119,7 +119,7 @@ class Job:
 
     def _supervised(
         self,
-        task: Callable[[Callable[[], None]], Record],
+        task: Task,
         files: dict[str, str],
         timeout: float | None = None,
     ) -> Record:

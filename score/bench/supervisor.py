@@ -16,10 +16,28 @@ from typing import NoReturn
 from score.bench.store import Record
 from score.errors import InputError
 
-#: A task calls its argument when the timed part begins, so that imports cost it no time.
-Task = Callable[[Callable[[], None]], Record]
-_START_UP_SECONDS = 300
+_UNTIMED_SECONDS = 300  # allowed on top of the limit, for all that the clock leaves out
 _POLL_SECONDS = 0.2
+
+
+class Clock:
+    """The time that counts. The task starts and stops it, and its supervisor keeps a copy."""
+
+    def __init__(self, pipe: int | None = None) -> None:
+        self._pipe, self._spent = pipe, 0.0
+        self._since: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self._spent + (0 if self._since is None else time.perf_counter() - self._since)
+
+    def set(self, running: bool) -> None:
+        self._spent, self._since = self.seconds, time.perf_counter() if running else None
+        if self._pipe is not None:
+            os.write(self._pipe, bytes([running]))
+
+
+Task = Callable[[Clock], Record]
 
 
 def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner: int) -> Record:
@@ -36,13 +54,14 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
         _serve(task, log, answer, announce, lifeline)
     os.close(announce)
 
-    started, allowance, timed_out = time.monotonic(), _START_UP_SECONDS, False
+    started, clock, timed_out = time.monotonic(), Clock(), False
     listening = [events]
     while True:
         pid, status, usage = os.wait4(child, os.WNOHANG)
         if pid:
             break
-        late = timeout is not None and time.monotonic() - started > timeout + allowance
+        overall = time.monotonic() - started - _UNTIMED_SECONDS
+        late = timeout is not None and max(clock.seconds, overall) > timeout
         if late or not is_alive(owner):
             _kill_tree(child)
             _, status, usage = os.wait4(child, 0)
@@ -50,12 +69,12 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
             break
         # The pipe closes as the child ends, which wakes this at once.
         if select.select(listening, [], [], _POLL_SECONDS if listening else 0.005)[0]:
-            if os.read(events, 1):
-                started, allowance = time.monotonic(), 0
+            if news := os.read(events, 4096):
+                clock.set(bool(news[-1]))
             else:
                 listening = []
 
-    seconds = time.monotonic() - started
+    seconds = clock.seconds
     code = os.waitstatus_to_exitcode(status)
     if code == 0 and answer.exists():
         record = {"status": "ok", "seconds": seconds} | json.loads(answer.read_bytes())
@@ -91,11 +110,8 @@ def _serve(task: Task, log: Path, answer: Path, announce: int, lifeline: int) ->
         sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
         threading.Thread(target=_end_with_supervisor, args=(lifeline,), daemon=True).start()
 
-        def start_clock() -> None:
-            os.write(announce, b".")
-
         try:
-            text = json.dumps(task(start_clock))
+            text = json.dumps(task(Clock(announce)))
         except BaseException as error:
             traceback.print_exc()
             text = json.dumps({"status": "error", "note": cause(error)})

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import gc
 import hashlib
+import os
 import random
 import sys
-import time
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -19,7 +19,7 @@ import numpy as np
 from score import catalogue
 from score.bench import store
 from score.bench.store import Record
-from score.bench.supervisor import cause
+from score.bench.supervisor import Clock, cause
 from score.contracts import Estimate
 
 
@@ -34,31 +34,26 @@ def generate(scenario: Record, seed: int, target: Path) -> Record:
     return {"content": content, "names": list(data.samples.columns), "truth": _edges(A)}
 
 
-def fit(
-    method: Record, seed: int, data: Path, scratch: Path, start_clock: Callable[[], None]
-) -> Record:
+def fit(method: Record, seed: int, data: Path, scratch: Path, clock: Clock) -> Record:
     X, truth = _arrays(data)
     options = method["options"]
     if method["command"]:
         from score.bench import command
 
-        graph, seconds = command.run(
-            method["command"], X, seed=seed, options=options, scratch=scratch, timed=start_clock
+        graph = command.run(
+            method["command"], X, seed=seed, options=options, scratch=scratch, clock=clock
         )
         estimate = catalogue.check_estimate(graph, X.shape[1], method["name"])
     else:
         plugin = catalogue.load("baselines", Path(method["path"]))
         # Not the seed itself, or the method would replay the very draws that made its data.
         _seed_globals(seed ^ 0x5EED5EED)
-        _finish_imports()
-        start_clock()
-        start = time.perf_counter()
-        estimate = catalogue.run_baseline(
-            plugin, X, seed=seed, options=options, truth=truth, n_jobs=1
-        )
-        seconds = time.perf_counter() - start
+        with _timed(clock):
+            estimate = catalogue.run_baseline(
+                plugin, X, seed=seed, options=options, truth=truth, n_jobs=1
+            )
     return {
-        "seconds": seconds,
+        "seconds": clock.seconds,
         "note": estimate.note,
         "edges": None if estimate.adjacency is None else _edges(estimate.adjacency),
         "order": None if estimate.order is None else estimate.order.tolist(),
@@ -107,16 +102,33 @@ def evaluate(metrics: list[Record], data: Path, fits: dict[str, Record]) -> Reco
     return {"shared": shared, "values": values, "faults": faults}
 
 
-def _finish_imports() -> None:
-    """Load what is no part of a fit's time, but would load on first use."""
+@contextmanager
+def _timed(clock: Clock) -> Iterator[None]:
+    """Run the clock, but not while Numba compiles or loads: a first fit would pay for all."""
     import_module("score.graphs")
-    if "numba" in sys.modules:
-        with suppress(ImportError, AttributeError):  # not its public interface
-            from numba.core.registry import cpu_target
-
-            cpu_target.target_context.refresh()
     gc.freeze()
-    gc.set_threshold(700)
+    gc.set_threshold(700)  # Python's own, which the job raised for its imports
+    if "numba" in sys.modules:
+        from numba.core import event
+
+        class Pause(event.Listener):
+            depth, pid = 0, os.getpid()
+
+            def move(self, step: int) -> None:
+                self.depth += step
+                if self.depth == max(step, 0) and os.getpid() == self.pid:
+                    clock.set(self.depth == 0)
+
+            def on_start(self, _: object) -> None:
+                self.move(1)
+
+            def on_end(self, _: object) -> None:
+                self.move(-1)
+
+        event.register("numba:compiler_lock", Pause())
+    clock.set(True)
+    yield
+    clock.set(False)
 
 
 def _seed_globals(seed: int) -> None:
