@@ -1,7 +1,7 @@
 """A blocked Cholesky factorisation made of matrix products.
 
-At n = 1000 it takes about half the time of OpenBLAS's potrf and potri, whose triangular kernels
-are slow, and NumPy's products release the GIL. The benchmark times both.
+OpenBLAS's potrf spends much of its time in slow triangular kernels. This is faster at n = 1000
+(the benchmark times both), and NumPy's products release the GIL.
 """
 
 import numpy as np
@@ -10,8 +10,7 @@ from scipy.linalg import get_lapack_funcs
 BLOCK = 64
 
 
-def blocks(n: int, size: int = 0) -> list[tuple[int, int]]:
-    size = size or BLOCK
+def blocks(n: int, size: int = BLOCK) -> list[tuple[int, int]]:
     return [(start, min(start + size, n)) for start in range(0, n, size)]
 
 
@@ -41,12 +40,16 @@ class Cholesky:
             Y[s:e] = L[s:e, s:e] @ (B[s:e] - L[s:e, :s] @ Y[:s])
         return Y
 
+    def back_solve(self, B: np.ndarray) -> np.ndarray:
+        """L⁻ᵀ B for B (n,) or (n, k)."""
+        L, Y = self.L, np.empty(B.shape, self.L.dtype)
+        for s, e in reversed(self.blocks):
+            Y[s:e] = L[s:e, s:e].T @ (B[s:e] - L[e:, s:e].T @ Y[e:])
+        return Y
+
     def solve(self, B: np.ndarray) -> np.ndarray:
         """A⁻¹ B for B (n,) or (n, k)."""
-        L, Y = self.L, self.half_solve(B)
-        for s, e in reversed(self.blocks):
-            Y[s:e] = L[s:e, s:e].T @ (Y[s:e] - L[e:, s:e].T @ Y[e:])
-        return Y
+        return self.back_solve(self.half_solve(B))
 
     def half_inverse(self) -> np.ndarray:
         """L⁻¹ (n, n)."""
@@ -57,11 +60,3 @@ class Cholesky:
             for left, right in blocks(s, 3 * BLOCK):  # in strips, to skip M's zeros
                 np.matmul(row[:, left:], M[left:s, left:right], out=M[s:e, left:right])
         return M
-
-    def inverse(self) -> np.ndarray:
-        """A⁻¹ (n, n)."""
-        V = self.half_inverse()
-        for s, e in self.blocks:
-            V[s:e, :e] = V[s:, s:e].T @ V[s:, :e]
-            V[:s, s:e] = V[s:e, :s].T
-        return V

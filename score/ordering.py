@@ -1,4 +1,4 @@
-"""Causal orders, found by removing one leaf at a time."""
+"""Causal orders, most of them found by removing one leaf at a time."""
 
 from collections.abc import Callable
 
@@ -26,6 +26,11 @@ def row_blocks(X: np.ndarray, size: int) -> list[np.ndarray]:
 def hessian_variance(X: np.ndarray, eta: float) -> np.ndarray:
     """SCORE's criterion: the Hessian's diagonal is constant at a leaf, and only there."""
     return Stein(X, eta).H.var(axis=0, ddof=1)
+
+
+def r2_order(X: np.ndarray) -> np.ndarray:
+    """Columns by increasing R² on all the others, which sorts as 1 / (1 - R²) does."""
+    return np.argsort(np.linalg.pinv(np.corrcoef(X.T), rcond=0, hermitian=True).diagonal())
 
 
 def leaf_order(
