@@ -27,7 +27,7 @@ def greedy_search(
             gain[:, j] = -np.inf
             return
         regression = models.regression(j, [*parents, *open_], len(parents) + 1)
-        rss = thread_map(lambda i: regression.fit([*parents, i]).rss, open_, threads)
+        rss = thread_map(lambda i: regression.fit([*parents, i]).rss, open_.tolist(), threads)
         gain[open_, j] = log_rss[j] - np.log(rss)
 
     thread_map(rescore, range(d), n_jobs, "first scores")

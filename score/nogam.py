@@ -32,7 +32,8 @@ def out_of_fold_residuals(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """
     n = len(y)
     K = np.empty((n, n))
-    for strip, (s, e) in zip(squared_distances(X - X.mean(axis=0)), blocks(n), strict=True):
+    strips = squared_distances(X - np.median(X, axis=0))
+    for strip, (s, e) in zip(strips, blocks(n), strict=True):
         np.exp(-GAMMA * strip.clip(0, 100 / GAMMA), out=K[s:e, :e])
     np.fill_diagonal(K, 1 + RIDGE)
     M = Cholesky(K).half_inverse()

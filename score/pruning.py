@@ -12,13 +12,22 @@ from score.additive.models import basis_dimension
 from score.parallel import thread_map
 
 
-def gam_p_values(models: AdditiveModels, candidates: np.ndarray, n_jobs: int = 1) -> np.ndarray:
-    """(d, d): the p-value of each candidate edge, and NaN elsewhere."""
-    return _test_nodes(lambda j, parents: models.fit(j, parents).p_values, candidates, n_jobs)
+def gam_tests(
+    models: AdditiveModels, candidates: np.ndarray, n_jobs: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """The p-value (d, d) and the effect size (d, d) of each candidate edge; NaN elsewhere."""
+    effects = np.full(candidates.shape, np.nan)
+
+    def test(j: int, parents: np.ndarray) -> np.ndarray:
+        fit = models.fit(j, parents)
+        effects[parents, j] = fit.effects
+        return fit.p_values
+
+    return _test_nodes(test, candidates, n_jobs), effects
 
 
 def pygam_p_values(X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """The same from pyGAM's P-splines at its default smoothing. Its test is not calibrated."""
+    """The p-values from pyGAM's P-splines at its default smoothing. Its test is not calibrated."""
     from pygam import LinearGAM
 
     def test(j: int, parents: np.ndarray) -> np.ndarray:

@@ -23,9 +23,9 @@ def median_distance(strips: list[np.ndarray]) -> float:
     pairs = np.concatenate(parts)
     rank = max(0, ((n * n - 1) // 2 - n) // 2)  # n zeros come first, then each pair twice
     pairs.partition(rank)
-    median, rounding = pairs[rank], 1e-14 * pairs[rank:].max()
-    if median <= 1e-4 * rounding:  # most rows are tied: measure the distances that there are
-        apart = pairs[pairs > rounding]
+    median = pairs[rank]
+    if median <= 0:  # most rows are tied: measure the distances that there are
+        apart = pairs[pairs > 0]
         median = np.median(apart) if apart.size else 1.0
     return float(np.sqrt(median))
 
@@ -39,7 +39,7 @@ class Stein:
 
     def __init__(self, X: np.ndarray, eta: float) -> None:
         n, d = X.shape
-        X = X - X.mean(axis=0)
+        X = X - np.median(X, axis=0)  # beside a mean that an outlier has moved, digits cancel
         strips = squared_distances(X)
         s = median_distance(strips)
         X /= s
@@ -48,26 +48,27 @@ class Stein:
         for strip, (a, b) in zip(strips, blocks(n), strict=True):
             np.clip(strip, 0, 200 * s**2, out=strip)  # rounding below; slow denormals above
             strip *= -0.5 / s**2
-            np.fill_diagonal(strip[:, a:], 0)
-            K[a:b, :b] = np.exp(strip, out=strip)
+            np.exp(strip, out=strip)
+            np.fill_diagonal(strip[:, a:], 0)  # b = a adds only rounding to the expanded sums
+            K[a:b, :b] = strip
             moments[a:b] = strip @ powers[:b]
             moments[:a] += strip[:, :a].T @ powers[a:b]
         del strips
         # The paper's kernel is K / s, and the factor cancels everywhere but in the ridge.
         self.ridge = eta * s
-        K[np.diag_indices(n)] += self.ridge
+        np.fill_diagonal(K, 1 + self.ridge)
         try:
             self.factor = Cholesky(K)
         except np.linalg.LinAlgError:
             raise InputError(
-                f"the kernel matrix is singular with eta = {eta:g}; standardise the data or raise eta"
+                f"the kernel is singular with eta = {eta:g}; standardise the data or raise eta"
             ) from None
         K1, KX, KX2 = moments[:, :1], moments[:, 1 : d + 1], moments[:, d + 1 :]
         g = (KX - X * K1) / s
-        h = (X**2 * K1 - 2 * X * KX + KX2 - K1) / s**2
+        h = (X**2 * K1 - 2 * X * KX + KX2 - K1 - 1) / s**2
         self.G, second = np.hsplit(self.factor.solve(np.hstack([g, h])), 2)
         self.H = second - self.G**2
-        self.X, self.s, self.K1, self.KX = X, s, K1, KX
+        self.X, self.s, self.K1, self.KX = X, s, K1 + 1, KX + X
 
     def hessian_row(self, l: int) -> np.ndarray:
         """(n, d): the derivative of the score's l-th entry in each variable."""

@@ -5,6 +5,8 @@ their product with the centred response, and yy its sum of squares. Coefficient 
 term[i] and has the penalty S_i = exp(rho[term[i]]) · s[i].
 """
 
+from typing import Any
+
 import numpy as np
 from llvmlite.binding import add_symbol
 from numba import njit, types
@@ -16,7 +18,7 @@ TOLERANCE = 1e-7
 RIDGE = 1e-10  # keeps G + S positive definite when two terms span the same functions
 
 
-def _lapack(name: str) -> types.ExternalFunction:
+def _lapack(name: str) -> Any:
     # Bound by name: a function that holds an address cannot be cached.
     add_symbol(f"score_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
     return types.ExternalFunction(f"score_{name}", types.void(*[types.voidptr] * 5))

@@ -61,6 +61,12 @@ class AdditiveFit:
             ]
         )
 
+    @property
+    def effects(self) -> np.ndarray:
+        """What dropping each term would add to the penalised RSS, as a share of the RSS."""
+        rises = [self.beta[t] @ np.linalg.solve(self.V[t, t], self.beta[t]) for t in self.blocks]
+        return np.array(rises) / self.rss
+
     def curve(self, k: int, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The k-th term at the points x, and its standard errors."""
         B, t = self.bases[k].at(x), self.blocks[k]
@@ -107,21 +113,12 @@ class Regression:
         self.s = np.concatenate([basis.penalty for basis in bases.values()])
         ends = np.cumsum([len(basis.penalty) for basis in bases.values()])
         self.rows = dict(zip(bases, np.split(np.arange(len(Z)), ends[:-1]), strict=True))
-        self.start = {i: _start(basis.penalty) for i, basis in bases.items()}
 
     def fit(self, parents: list[int]) -> AdditiveFit:
         blocks = [self.rows[i] for i in parents]
         rows = np.concatenate(blocks)
         term = np.repeat(np.arange(len(parents)), [len(block) for block in blocks])
-        rho = np.array([self.start[i] for i in parents])
+        rho = np.array([self.bases[i].start for i in parents])
         G = self.G.take(rows, axis=0).take(rows, axis=1)
         solution = gcv.minimise(G, self.b[rows], self.yy, len(self.y), self.s[rows], term, rho)
         return AdditiveFit(self.y, [self.bases[i] for i in parents], *solution)
-
-
-START = 0.0
-
-
-def _start(penalty: np.ndarray) -> float:
-    """A log smoothing parameter that leaves the term about half of its freedom."""
-    return START - float(np.log(penalty[1:]).mean()) if len(penalty) > 1 else 0.0

@@ -1,6 +1,7 @@
 """One-dimensional thin-plate regression splines (Wood 2003), in time linear in n."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
@@ -57,6 +58,18 @@ class Basis:
     spline: "ThinPlate"
     mean: np.ndarray
     transform: np.ndarray
+
+    @cached_property
+    def start(self) -> float:
+        """The log smoothing parameter that leaves the penalised columns 28% of their freedom.
+
+        GCV has several local minima. mgcv starts about here, so this most often finds its one.
+        """
+        if len(self.penalty) == 1:
+            return 0.0
+        rho = np.linspace(-20, 1, 43)
+        freedom = (1 / (1 + np.exp(rho)[:, None] * self.penalty[1:])).mean(axis=1)
+        return float(np.interp(-0.28, -freedom, rho))
 
     def at(self, x: np.ndarray) -> np.ndarray:
         """The basis functions at new points x (t,); gives (t, q)."""

@@ -36,6 +36,11 @@ class Estimator:
         known = Constraints.none(d) if self.prior is None else self.prior.constraints(names)
         for j in np.flatnonzero(samples.constant & (known.required | known.required.T).any(axis=0)):
             raise InputError(f"{names[j]!r} is constant, so it cannot have a required edge")
+        size = np.abs(samples.values).max(axis=0)
+        for j in np.flatnonzero(~samples.constant & ((size > 1e50) | (size < 1e-50))):
+            raise InputError(
+                f"{names[j]!r} reaches {size[j]:.1e}, too extreme to square; rescale it"
+            )
 
         varying = np.flatnonzero(~samples.constant)
         values = samples.values[:, varying] if samples.constant.any() else samples.values

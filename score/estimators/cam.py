@@ -16,7 +16,7 @@ from score.prior import Constraints, Prior
 class CAM(Estimator):
     """Select neighbours by boosting, add edges greedily by additive likelihood, then prune.
 
-    cutoff, correction, prior, n_jobs: as for SCORE.
+    cutoff, correction, min_effect, prior, n_jobs: as for SCORE.
     pruner: "gam", "pygam", or None for the greedy search's graph.
     neighbours: False lets the search try every edge, which is slow past 20 variables.
     """
@@ -28,6 +28,7 @@ class CAM(Estimator):
         *,
         neighbours: bool = True,
         correction: str = "auto",
+        min_effect: float | str = "auto",
         prior: Prior | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -35,6 +36,7 @@ class CAM(Estimator):
         self.pruner = pruner
         self.neighbours = neighbours
         self.correction = correction
+        self.min_effect = min_effect
         self.prior = prior
         self.n_jobs = n_jobs
 
@@ -43,7 +45,7 @@ class CAM(Estimator):
         self._pruning()
 
     def _pruning(self) -> Pruning:
-        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours)
+        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours, self.min_effect)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         n, d = X.shape

@@ -17,7 +17,7 @@ from score.prior import Constraints
 class GraNDAG(Estimator):
     """Train one network a node under an acyclicity constraint, then prune. It takes no prior.
 
-    cutoff, correction: as for SCORE.
+    cutoff, correction, min_effect: as for SCORE.
     pruner: "gam", "pygam", or None for the networks' own DAG.
     neighbours: select candidate parents with extra-trees first. "auto" does so from 50 variables.
     trees: how many extra-trees for each node.
@@ -36,6 +36,7 @@ class GraNDAG(Estimator):
         learning_rate: float = 0.001,
         max_steps: int = 100_000,
         correction: str = "auto",
+        min_effect: float | str = "auto",
         seed: int = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -46,6 +47,7 @@ class GraNDAG(Estimator):
         self.learning_rate = learning_rate
         self.max_steps = max_steps
         self.correction = correction
+        self.min_effect = min_effect
         self.seed = seed
         self.n_jobs = n_jobs
 
@@ -58,7 +60,7 @@ class GraNDAG(Estimator):
         self._pruning()
 
     def _pruning(self) -> Pruning:
-        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours)
+        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours, self.min_effect)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         n, d = X.shape

@@ -24,7 +24,9 @@ class SCORE(Estimator):
     neighbours: select candidate parents by boosting first. "auto" does so past 50 variables, or
         with under 8/3 rows a variable.
     correction: "bonferroni" divides the cutoff by d - 1; "auto" does so past 50 variables; "none".
-    stein: "exact", or "blocks" of 2,000 rows, which is linear in n; "auto" is exact to 5,000 rows.
+    min_effect: drop an edge whose loss would raise the residual variance by less than this share.
+        "auto" is 0.01 past 5,000 rows, and 0 up to there.
+    stein: "exact", or "blocks" of 1,000 rows, which is linear in n; "auto" is exact to 5,000 rows.
     prior: a score.Prior.
     n_jobs: the cores to use; -1 for all.
     """
@@ -39,6 +41,7 @@ class SCORE(Estimator):
         *,
         neighbours: bool | str = "auto",
         correction: str = "auto",
+        min_effect: float | str = "auto",
         stein: str = "auto",
         prior: Prior | None = None,
         n_jobs: int | None = None,
@@ -48,6 +51,7 @@ class SCORE(Estimator):
         self.pruner = pruner
         self.neighbours = neighbours
         self.correction = correction
+        self.min_effect = min_effect
         self.stein = stein
         self.prior = prior
         self.n_jobs = n_jobs
@@ -59,7 +63,7 @@ class SCORE(Estimator):
     def _stages(self) -> tuple[KernelRows, Pruning]:
         check_choice("pruner", self.pruner, ["gam", "pygam", "stein", None])
         pruner = "gam" if self.pruner == "stein" else self.pruner
-        pruning = Pruning(self.cutoff, pruner, self.correction, self.neighbours)
+        pruning = Pruning(self.cutoff, pruner, self.correction, self.neighbours, self.min_effect)
         return KernelRows(self.eta, self.stein), pruning
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:

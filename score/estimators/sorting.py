@@ -7,7 +7,7 @@ from score.estimators.base import Estimator
 from score.estimators.stages import KernelRows, Pruning
 from score.graphs import causal_order, check_order
 from score.options import check_choice, check_count
-from score.ordering import leaf_order
+from score.ordering import leaf_order, r2_order
 from score.prior import Constraints, Prior
 from score.stein import Stein
 
@@ -18,7 +18,8 @@ class SortAndPrune(Estimator):
     by: "variance" (VarSort), "r2" (R² on all other columns), "score" (repeatedly take as the leaf
         the variable whose score varies least), "random", or an order of column positions.
     seed: for the random order.
-    cutoff, pruner, neighbours, correction, prior, n_jobs: as for SCORE, with no "stein" pruner.
+    cutoff, pruner, neighbours, correction, min_effect, prior, n_jobs: as for SCORE, but with no
+        "stein" pruner.
     """
 
     def __init__(
@@ -29,6 +30,7 @@ class SortAndPrune(Estimator):
         pruner: str | None = "gam",
         neighbours: bool | str = "auto",
         correction: str = "auto",
+        min_effect: float | str = "auto",
         seed: int = 0,
         prior: Prior | None = None,
         n_jobs: int | None = None,
@@ -38,6 +40,7 @@ class SortAndPrune(Estimator):
         self.pruner = pruner
         self.neighbours = neighbours
         self.correction = correction
+        self.min_effect = min_effect
         self.seed = seed
         self.prior = prior
         self.n_jobs = n_jobs
@@ -50,7 +53,7 @@ class SortAndPrune(Estimator):
         self._pruning()
 
     def _pruning(self) -> Pruning:
-        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours)
+        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours, self.min_effect)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         pruning = self._pruning()
@@ -71,7 +74,7 @@ class SortAndPrune(Estimator):
         shuffle = np.random.default_rng(self.seed).permutation(d)
         if self.by == "random":
             return shuffle
-        if self.by == "r2":  # 1 / (1 - R²), which sorts the same way
-            return np.argsort(np.linalg.pinv(np.corrcoef(X.T), hermitian=True).diagonal())
+        if self.by == "r2":
+            return r2_order(X)
         # Standardised variances differ only by rounding, which must not decide: break ties by lot.
         return shuffle[np.argsort(np.log(X.var(axis=0)).round(9)[shuffle], kind="stable")]

@@ -9,14 +9,16 @@ from score.additive import AdditiveModels
 from score.additive.boosting import boosting_neighbours
 from score.additive.models import basis_dimension
 from score.contracts import Estimate
+from score.errors import InputError
 from score.graphs import complete_dag
 from score.options import check_choice, check_positive
 from score.ordering import row_blocks
 from score.prior import Constraints
-from score.pruning import gam_p_values, pygam_p_values
+from score.pruning import gam_tests, pygam_p_values
 
 EXACT_ROWS = 5000
-BLOCK_ROWS = 2000
+BLOCK_ROWS = 1000
+MIN_EFFECT = 0.01
 FEW_VARIABLES = 50
 SWITCH = ["auto", True, False]
 
@@ -50,13 +52,18 @@ class Pruning:
     cutoff: float
     pruner: str | None
     correction: str
-    neighbours: bool | str = False
+    neighbours: bool | str
+    min_effect: float | str
 
     def __post_init__(self) -> None:
         check_positive("cutoff", self.cutoff, most=1)
         check_choice("pruner", self.pruner, ["gam", "pygam", None])
         check_choice("correction", self.correction, ["auto", "bonferroni", "none"])
         check_choice("neighbours", self.neighbours, SWITCH)
+        if self.min_effect not in ("auto", 0):
+            check_positive("min_effect", self.min_effect)
+            if self.pruner == "pygam":
+                raise InputError("the pygam pruner measures no effect sizes: leave min_effect out")
 
     def selects(self, n: int, d: int) -> bool:
         """Whether to select neighbours: the complete DAG is too wide, for time or for the rows."""
@@ -98,13 +105,18 @@ class Pruning:
         if self.pruner == "pygam":
             P = pygam_p_values(models.X, candidates)
         else:
-            P = gam_p_values(models, candidates, n_jobs)
+            P, effects = gam_tests(models, candidates, n_jobs)
+            # With enough rows, the additive model's slightest misfit is significant.
+            automatic = MIN_EFFECT if len(models.X) > EXACT_ROWS else 0
+            if least := automatic if self.min_effect == "auto" else float(self.min_effect):
+                candidates = effects >= least
+                note = join_notes(note, f"effects under {least:g} dropped")
         cutoff, d = self.cutoff, len(order)
         if self.correction == "bonferroni" or (self.correction == "auto" and d > FEW_VARIABLES):
             # Selection has already searched all d - 1 possible parents, so they all count.
             cutoff /= d - 1
             note = join_notes(note, f"cutoff corrected to {cutoff:.2g}")
-        return Estimate((cutoff > P) | known.required, order, P, note)
+        return Estimate((candidates & (cutoff > P)) | known.required, order, P, note)
 
 
 def join_notes(*notes: str) -> str:

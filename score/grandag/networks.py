@@ -45,7 +45,15 @@ def _forward(
     for h in range(H):
         for b in range(B):
             a1[h * B + b] = w[B1 + h]
-    for i in range(len(inputs)):
+    fours = len(inputs) // 4 * 4
+    for i in range(0, fours, 4):  # four inputs to each load and store of a1
+        x0, x1, x2, x3 = x[inputs[i]], x[inputs[i + 1]], x[inputs[i + 2]], x[inputs[i + 3]]
+        w_i = w[FIRST + i * H :]
+        for h in range(H):
+            w0, w1, w2, w3 = w_i[h], w_i[H + h], w_i[2 * H + h], w_i[3 * H + h]
+            for b in range(B):
+                a1[h * B + b] += w0 * x0[b] + w1 * x1[b] + w2 * x2[b] + w3 * x3[b]
+    for i in range(fours, len(inputs)):
         x_i, w_i = x[inputs[i]], w[FIRST + i * H :]
         for h in range(H):
             weight = w_i[h]
@@ -231,6 +239,16 @@ def add_penalty_gradient(
 
 
 @compiled
+def _rmsprop(w: np.ndarray, g: np.ndarray, squares: np.ndarray, rate: float) -> None:
+    decay, fresh = np.float32(DECAY), np.float32(1 - DECAY)
+    step, eps, tiny = np.float32(rate), np.float32(1e-8), np.float32(1e-30)
+    for k in range(len(w)):
+        s = max(decay * squares[k] + fresh * g[k] * g[k], tiny)  # denormals are slow
+        squares[k] = s
+        w[k] -= step * g[k] / (np.sqrt(s) + eps)
+
+
+@compiled
 def train(
     theta: np.ndarray,
     squares: np.ndarray,
@@ -248,8 +266,6 @@ def train(
     """
     d = len(theta)
     x, grad, h = np.empty((d, B), "f4"), np.zeros_like(theta), 0.0
-    decay, fresh = np.float32(DECAY), np.float32(1 - DECAY)
-    step, eps, tiny = np.float32(rate), np.float32(1e-8), np.float32(1e-30)
     for rows in batches:
         C, v = connectivity(theta, inputs, counts)
         for j in range(d):
@@ -269,8 +285,5 @@ def train(
         loss_gradient(theta, inputs, counts, x, grad)
         add_penalty_gradient(theta, inputs, counts, v, E, lambda_ + mu * h, grad)
         for j in range(d):
-            w, g, s = theta[j], grad[j], squares[j]
-            for k in range(FIRST + counts[j] * H):
-                s[k] = max(decay * s[k] + fresh * g[k] * g[k], tiny)  # denormals are slow
-                w[k] -= step * g[k] / (np.sqrt(s[k]) + eps)
+            _rmsprop(theta[j, : FIRST + counts[j] * H], grad[j], squares[j], rate)
     return h

@@ -41,7 +41,7 @@ def importances(X: np.ndarray, y: np.ndarray, trees: int, rng: np.random.Generat
     total = np.zeros(padded.shape[1])
     for _ in range(trees):
         uniforms = rng.random(UNIFORMS + len(total), np.float32)
-        _grow(padded, target, m, uniforms, rng.integers(UNIFORMS, size=n), total)
+        _grow(padded, target, m, uniforms, rng.integers(0, UNIFORMS, (n,)), total)
     return total[:m] / total.sum()
 
 
@@ -98,7 +98,7 @@ def _grow(
         if top < 0:  # the rows are alike in every column
             continue
         # Small nodes are full of ties. Start at a random column, so that none is favoured.
-        best = offset % m
+        best = int(offset) % m
         while ranked[best] != top:
             best = best + 1 if best + 1 < m else 0
         total[best] += gain[best]

@@ -1,0 +1,6 @@
+title: SCORE-GP, DAS and the controls on the paper's 40 data sets
+seeds: 10
+timeout: 1800
+data:
+  - {generator: anm, graph: [ER1, ER4], noise: [gauss, laplace], d: 50, n: 1000}
+methods: [score, cam, score_gp, das, varsort, r2sort, score_sort, random_order, empty, oracle_order]
