@@ -1,0 +1,162 @@
+"""The timed cases: ours and the peers', all on one data set. A missing peer raises ImportError."""
+
+import logging
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+from isolation import Measurement
+from scipy.linalg import lapack
+
+import score
+
+D, N, ETA, CUTOFF = 50, 1000, 0.001, 0.001
+
+
+def samples() -> np.ndarray:
+    return score.simulate("ER4", D, N, "gauss", seed=1000).samples.to_numpy()
+
+
+def timed(function: Callable[[], Any], repeats: int = 1) -> Measurement:
+    """The median time. With repeats, a first run that loads compiled code is left out."""
+    times = []
+    for _ in range(repeats + (repeats > 1)):
+        start = time.perf_counter()
+        answer = function()
+        times.append(time.perf_counter() - start)
+    return {"seconds": median(times[-repeats:]), "answer": answer}
+
+
+def _factorisations(factorise: Callable[[np.ndarray], Any], order: Any) -> Measurement:
+    X = np.random.default_rng(0).standard_normal((N, 2 * N))
+    A, times = X @ X.T, []
+    for _ in range(5 * (D - 1)):
+        work = A.copy(order)  # not timed
+        start = time.perf_counter()
+        factorise(work)
+        times.append(time.perf_counter() - start)
+    return {"seconds": (D - 1) * median(times)}
+
+
+def lapack_cholesky() -> Measurement:
+    return _factorisations(lambda A: lapack.dpotrf(A, lower=1, clean=0, overwrite_a=1), "F")
+
+
+def cholesky() -> Measurement:
+    from score.cholesky import Cholesky
+
+    return _factorisations(Cholesky, "C")
+
+
+def order() -> Measurement:
+    X = samples()
+    return timed(lambda: score.SCORE(pruner=None).fit(X).order_, 5)
+
+
+def literal_order() -> Measurement:
+    def run() -> np.ndarray:
+        remaining, leaves = list(range(D)), []
+        while len(remaining) > 1:
+            differences = X[:, None, remaining] - X[None, :, remaining]
+            squares = differences**2
+            distances = np.sqrt(squares.sum(axis=2))
+            s = np.quantile(distances, 0.5, method="lower")
+            K = np.exp(-(distances**2) / (2 * s**2)) / s
+            g = -np.einsum("ab,abj->aj", K, differences) / s**2
+            h = np.einsum("ab,abj->aj", K, squares / s**4 - 1 / s**2)
+            inverse = np.linalg.inv(K + ETA * np.eye(N))
+            H = inverse @ h - (inverse @ g) ** 2
+            leaves.append(remaining.pop(H.var(axis=0).argmin()))
+        return np.array(remaining + leaves[::-1])
+
+    X = samples()
+    return timed(run)
+
+
+def _ordered() -> np.ndarray:
+    X = samples()
+    return X[:, score.SCORE(pruner=None).fit(X).order_]
+
+
+def pruning(pruner: str = "gam") -> Measurement:
+    X, model = _ordered(), score.SortAndPrune(np.arange(D), pruner=pruner)
+    if pruner == "pygam":
+        import pygam  # noqa: F401  (not timed)
+    return timed(lambda: model.fit(X).adjacency_, 5 if pruner == "gam" else 1)
+
+
+def pygam_pruning() -> Measurement:
+    return pruning("pygam")
+
+
+def mgcv_pruning() -> Measurement:
+    probe = ["Rscript", "-e", "library(mgcv)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        raise ImportError("R with mgcv")
+    with tempfile.TemporaryDirectory() as folder:
+        data, result = Path(folder, "data.csv"), Path(folder, "p.csv")
+        header = ",".join(f"x{j}" for j in range(D))
+        np.savetxt(data, _ordered(), delimiter=",", header=header, comments="")
+        command = ["Rscript", str(Path(__file__).with_name("prune.R")), str(data), str(result)]
+        seconds, version = subprocess.check_output(command, text=True).split()
+        kept = np.loadtxt(result, delimiter=",") < CUTOFF
+    return {"seconds": float(seconds), "answer": kept, "version": version, "external": True}
+
+
+def whole_fit(name: str) -> Measurement:
+    X, model = samples(), getattr(score, name)()
+    if name in ("SCORE", "CAM"):
+        return {"seconds": timed(lambda: model.fit(X), 5)["seconds"]}
+    warm_up = {"neighbours": True, "max_steps": 100} if name == "GraNDAG" else {}
+    getattr(score, name)(**warm_up).fit(X[:200, :4])
+    return {"seconds": timed(lambda: model.fit(X))["seconds"]}
+
+
+def _per_step(train: Callable[[int], Any], repeats: int) -> Measurement:
+    """Steps 101 to 300, with no neighbour selection: each network has 49 inputs."""
+    train(2)
+    short, long = (timed(partial(train, k), repeats)["seconds"] for k in (100, 300))
+    return {"seconds": (long - short) / 200}
+
+
+def grandag_step() -> Measurement:
+    from score.grandag.training import learn_dag
+
+    X, everything = samples(), ~np.eye(D, dtype=bool)
+    return _per_step(lambda k: learn_dag(X, everything, 0.001, k, np.random.default_rng(0)), 9)
+
+
+def gcastle_step() -> Measurement:
+    logging.disable(logging.INFO)
+    import torch
+    from castle.algorithms import GraNDAG
+
+    torch.set_num_threads(1)
+    X = samples()
+    return _per_step(lambda k: GraNDAG(input_dim=D, iterations=k).learn(X), 1)
+
+
+def trees() -> Measurement:
+    from score.grandag.trees import importances
+
+    X, rng = samples(), np.random.default_rng(0)
+    return {"seconds": timed(lambda: importances(X[:, 1:], X[:, 0], 500, rng), 3)["seconds"]}
+
+
+def sklearn_trees() -> Measurement:
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    X = samples()
+    return {"seconds": timed(lambda: ExtraTreesRegressor(500).fit(X[:, 1:], X[:, 0]))["seconds"]}
+
+
+def start_up(*arguments: str) -> Measurement:
+    seconds = timed(lambda: subprocess.check_output(arguments), 5)["seconds"]
+    return {"seconds": seconds}

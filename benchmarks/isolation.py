@@ -1,0 +1,39 @@
+"""Run one measurement in a process of its own, so that its peak memory is its own."""
+
+import os
+import resource
+import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any
+
+from score.bench import provenance
+
+Measurement = dict[str, Any]
+
+
+def isolated(case: Callable[..., Measurement], *arguments: Any, threads: int) -> Measurement:
+    """What ``case`` returns, with ``peak_mb``: that of the whole process, imports included."""
+    for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
+        os.environ[f"{library}_NUM_THREADS"] = str(threads)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_with_peak, case, *arguments).result()
+
+
+def _with_peak(case: Callable[..., Measurement], *arguments: Any) -> Measurement:
+    result = case(*arguments)
+    who = resource.RUSAGE_CHILDREN if result.pop("external", False) else resource.RUSAGE_SELF
+    unit = 1 if sys.platform == "darwin" else 1024
+    return result | {"peak_mb": round(resource.getrusage(who).ru_maxrss * unit / 1e6)}
+
+
+def machine() -> str:
+    """A sentence on the hardware and software."""
+    hardware, software = provenance.hardware(), provenance.software()
+    versions = ", ".join(f"{name} {version}" for name, version in software["versions"].items())
+    commit = (software["commit"] or "unknown")[:10] + (", edited" if software["dirty"] else "")
+    return (
+        f"{hardware['processor']}, {hardware['cores']} cores, {hardware['system']}. "
+        f"Commit {commit}. {versions}."
+    )
