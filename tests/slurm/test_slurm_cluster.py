@@ -130,7 +130,7 @@ def cluster():
 
 
 def submit(cluster, command):
-    """Run a command on the cluster. Returns the command's outcome and the SLURM jobs that it made."""
+    """Run a command on the cluster. Returns its outcome and the SLURM jobs that it made."""
     home, environment = cluster
     finished = home / "finished.txt"
     before = len(finished.read_text().splitlines()) if finished.exists() else 0
