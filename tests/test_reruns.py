@@ -67,7 +67,7 @@ def both_seeds(*methods):
         ("s.yaml", "k: 1", "k: true", both_seeds("mine")),
         ("s.yaml", "k: 1", "k: 1, label: renamed", []),
         ("baselines/mine.py", "core", "core; k += 1", both_seeds("mine")),
-        ("baselines/mine.py", '"""Old."""', '"""New."""\n# a comment', []),
+        ("baselines/mine.py", '"""Old."""', '"""New."""\n# a comment', both_seeds("mine")),
         ("baselines/_unused.py", "1", "2", []),
         ("mylib/deep.py", "1", "2", both_seeds("mine")),
         ("mylib/plots.py", "1", "2", []),

@@ -64,7 +64,8 @@ def solve(
     return np.log(n * rss / df**2), V, beta, rss, df
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+# Under fastmath, fresh and cached code round alike only if both are inlined.
+@njit(cache=True, nogil=True, fastmath=True, forceinline=True)
 def derivatives(
     V: np.ndarray, beta: np.ndarray, rss: float, df: float, S: np.ndarray, term: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

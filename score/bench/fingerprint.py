@@ -31,10 +31,6 @@ def digest(*values: Any) -> str:
 
 
 def file_digest(path: Path) -> str:
-    """The content of a file. For Python, without its layout, comments and docstrings."""
-    tree = _syntax(path)
-    if tree is not None:
-        return digest(ast.dump(tree))
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:12]
@@ -88,10 +84,7 @@ def _syntax(path: Path) -> ast.Module | None:
 def _parse(source: bytes) -> ast.Module:
     tree = ast.parse(source)
     for node in ast.walk(tree):
-        documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-        if isinstance(node, documented) and ast.get_docstring(node) is not None:
-            del node.body[0]
-        elif isinstance(node, ast.If) and ast.unparse(node.test).split(".")[-1] == "TYPE_CHECKING":
+        if isinstance(node, ast.If) and ast.unparse(node.test).split(".")[-1] == "TYPE_CHECKING":
             node.body = []
     return tree
 

@@ -22,7 +22,7 @@ class SCORE(Estimator):
     pruner: "gam", "pygam", "stein" (DAS: screen by the Hessian, then "gam"), or None for the
         complete DAG.
     neighbours: select candidate parents by boosting first. "auto" does so past 50 variables, or
-        with under 8/3 rows a variable.
+        with under 8/3 rows a variable. The "stein" pruner has its own selection, and ignores this.
     correction: "bonferroni" divides the cutoff by d - 1; "auto" does so past 50 variables; "none".
     min_effect: drop an edge whose loss would raise the residual variance by less than this share.
         "auto" is 0.01 past 5,000 rows, and 0 up to there.

@@ -91,7 +91,7 @@ class OrderSearch:
         return first + int(scores[first : last + 1].round(6).argmax())
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def stepwise(
     G: np.ndarray, y: int, owner: np.ndarray, usable: np.ndarray, n: int
 ) -> tuple[float, np.ndarray]:

@@ -19,7 +19,8 @@ MASK_BELOW = 1e-4
 W2, W3, B1, B2, B3, LOG_SD = 0, H * H, H * H + H, H * H + 2 * H, H * H + 3 * H, H * H + 3 * H + 1
 FIRST = LOG_SD + 1
 
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# Under fastmath, fresh and cached code round alike only if both are inlined.
+compiled = njit(cache=True, nogil=True, fastmath=True, forceinline=True, error_model="numpy")
 
 
 def initial_networks(
