@@ -1,6 +1,7 @@
 """The timed cases: ours and the peers', all on one data set. A missing peer raises ImportError."""
 
 import logging
+import os
 import shutil
 import subprocess
 import tempfile
@@ -120,21 +121,25 @@ def whole_fit(name: str) -> Measurement:
 
 
 def _per_step(train: Callable[[int], Any], repeats: int) -> Measurement:
-    """Steps 101 to 300, with no neighbour selection: each network has 49 inputs."""
+    """The mean of steps 101 to 300, before many inputs have been masked."""
     train(2)
     short, long = (timed(partial(train, k), repeats)["seconds"] for k in (100, 300))
     return {"seconds": (long - short) / 200}
 
 
-def grandag_step() -> Measurement:
+def grandag_step(neighbours: bool) -> Measurement:
     from score.grandag.training import learn_dag
+    from score.grandag.trees import tree_neighbours
 
-    X, everything = samples(), ~np.eye(D, dtype=bool)
-    return _per_step(lambda k: learn_dag(X, everything, 0.001, k, np.random.default_rng(0)), 9)
+    X, rng = samples(), np.random.default_rng(0)
+    inputs = tree_neighbours(X, 500, rng, 1) if neighbours else ~np.eye(D, dtype=bool)
+    return _per_step(lambda k: learn_dag(X, inputs, 0.001, k, np.random.default_rng(0)), 9)
 
 
 def gcastle_step() -> Measurement:
+    """Its products are dense, so neighbour selection would not change what a step costs."""
     logging.disable(logging.INFO)
+    os.environ["TQDM_DISABLE"] = "1"
     import torch
     from castle.algorithms import GraNDAG
 

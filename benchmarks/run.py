@@ -1,4 +1,7 @@
-"""Time our methods beside their peers, on one thread. Writes results/benchmark/speed.md."""
+"""Time our methods beside their peers, on one thread. Writes results/benchmark/speed.md.
+
+With arguments, only the tasks whose names contain one are run, and the file's other rows are kept.
+"""
 
 import sys
 from pathlib import Path
@@ -16,7 +19,8 @@ TASKS: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = [
     ("Pruning", (cases.pruning,), {"mgcv": cases.mgcv_pruning, "pyGAM": cases.pygam_pruning}),
     ("SCORE in all", (cases.whole_fit, "SCORE"), {}),
     ("CAM in all", (cases.whole_fit, "CAM"), {}),
-    ("A GraN-DAG step", (cases.grandag_step,), {"gCastle": cases.gcastle_step}),
+    ("GraN-DAG step, neighbours", (cases.grandag_step, True), {"gCastle": cases.gcastle_step}),
+    ("GraN-DAG step, all inputs", (cases.grandag_step, False), {"gCastle": cases.gcastle_step}),
     ("500 extra-trees", (cases.trees,), {"scikit-learn": cases.sklearn_trees}),
     ("GraN-DAG in all", (cases.whole_fit, "GraNDAG"), {}),
     ("ScoreGP in all", (cases.whole_fit, "ScoreGP"), {}),
@@ -45,10 +49,16 @@ def peer_cells(name: str, peer: Measurement | None, ours: Measurement) -> list[A
     return [name, f"{peer['seconds']:.3g}", peer["peak_mb"], f"{ratio:.3g}×", agreement]
 
 
-def main() -> None:
+def main(chosen: list[str]) -> None:
     heads = ["Task", "Seconds", "F", "MB", "Peer", "Its seconds", "Its MB", "Ratio", "Differences"]
     rows: list[list[Any]] = [heads, ["---", *["---:"] * 3, "---", *["---:"] * 4]]
+    earlier = OUT.read_text(encoding="utf-8").splitlines() if OUT.exists() else []
     for task, case, peer_cases in TASKS:
+        wanted = not chosen or any(word in task for word in chosen)
+        kept = [line[2:-2].split(" | ") for line in earlier if line.startswith(f"| {task} |")]
+        if not wanted and UNIT not in peer_cases:
+            rows += kept
+            continue
         ours = measure(task, *case)
         assert ours is not None
         peers = {name: measure(f"{task}: {name}", peer) for name, peer in peer_cases.items()}
@@ -56,8 +66,8 @@ def main() -> None:
             F = unit["seconds"]
         peak = "" if case[0] is cases.start_up else ours["peak_mb"]
         left = [task, f"{ours['seconds']:.3g}", f"{ours['seconds'] / F:.2g}", peak]
-        for cells in [peer_cells(name, peer, ours) for name, peer in peers.items()] or [[""] * 5]:
-            rows.append(left + cells)
+        right = [peer_cells(name, peer, ours) for name, peer in peers.items()] or [[""] * 5]
+        rows += kept if kept and not wanted else [left + cells for cells in right]
     table = "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
     text = (
         "# Speed beside the peers\n\n"
@@ -71,4 +81,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
