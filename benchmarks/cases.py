@@ -35,25 +35,16 @@ def timed(function: Callable[[], Any], repeats: int = 1) -> Measurement:
     return {"seconds": median(times[-repeats:]), "answer": answer}
 
 
-def _factorisations(factorise: Callable[[np.ndarray], Any], order: Any) -> Measurement:
+def unit() -> Measurement:
+    """F, at its least: LAPACK in place, with no copy and no check."""
     X = np.random.default_rng(0).standard_normal((N, 2 * N))
     A, times = X @ X.T, []
     for _ in range(5 * (D - 1)):
-        work = A.copy(order)  # not timed
+        work = A.copy("F")
         start = time.perf_counter()
-        factorise(work)
+        lapack.dpotrf(work, lower=1, clean=0, overwrite_a=1)
         times.append(time.perf_counter() - start)
     return {"seconds": (D - 1) * median(times)}
-
-
-def lapack_cholesky() -> Measurement:
-    return _factorisations(lambda A: lapack.dpotrf(A, lower=1, clean=0, overwrite_a=1), "F")
-
-
-def cholesky() -> Measurement:
-    from score.cholesky import Cholesky
-
-    return _factorisations(Cholesky, "C")
 
 
 def order() -> Measurement:

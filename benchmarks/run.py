@@ -12,9 +12,9 @@ import numpy as np
 from isolation import Measurement, isolated, machine
 
 OUT = Path(__file__).resolve().parent.parent / "results" / "benchmark" / "speed.md"
-UNIT = "LAPACK potrf (the unit F)"
+UNIT = "49 Cholesky factorisations"
 TASKS: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = [
-    ("49 Cholesky factorisations", (cases.cholesky,), {UNIT: cases.lapack_cholesky}),
+    (UNIT, (cases.unit,), {}),
     ("SCORE's order", (cases.order,), {"literal n×n×d formulas": cases.literal_order}),
     ("Pruning", (cases.pruning,), {"mgcv": cases.mgcv_pruning, "pyGAM": cases.pygam_pruning}),
     ("SCORE in all", (cases.whole_fit, "SCORE"), {}),
@@ -56,14 +56,14 @@ def main(chosen: list[str]) -> None:
     for task, case, peer_cases in TASKS:
         wanted = not chosen or any(word in task for word in chosen)
         kept = [line[2:-2].split(" | ") for line in earlier if line.startswith(f"| {task} |")]
-        if not wanted and UNIT not in peer_cases:
+        if not wanted and task != UNIT:
             rows += kept
             continue
         ours = measure(task, *case)
         assert ours is not None
         peers = {name: measure(f"{task}: {name}", peer) for name, peer in peer_cases.items()}
-        if unit := peers.get(UNIT):
-            F = unit["seconds"]
+        if task == UNIT:
+            F = ours["seconds"]
         peak = "" if case[0] is cases.start_up else ours["peak_mb"]
         left = [task, f"{ours['seconds']:.3g}", f"{ours['seconds'] / F:.2g}", peak]
         right = [peer_cells(name, peer, ours) for name, peer in peers.items()] or [[""] * 5]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from score.cholesky import Cholesky, blocks
-from score.stein import Stein, squared_distances
+from score import kernel, lapack
+from score.stein import Stein
 
 FOLDS = 5
 GAMMA = 0.1
@@ -28,19 +28,19 @@ def folds(n: int) -> list[slice]:
 def out_of_fold_residuals(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Of the kernel ridge regression of y (n,) on X (n, m), with one factor for all folds.
 
-    With V = (K + ridge)⁻¹ = MᵀM, the residuals of a held-out fold I are (V_II)⁻¹ (V y)_I.
+    With V = (K + ridge)⁻¹ = M Mᵀ, the residuals of a held-out fold I are (V_II)⁻¹ (V y)_I.
     """
-    n = len(y)
-    K = np.empty((n, n))
-    strips = squared_distances(X - np.median(X, axis=0))
-    for strip, (s, e) in zip(strips, blocks(n), strict=True):
-        np.exp(-GAMMA * strip.clip(0, 100 / GAMMA), out=K[s:e, :e])
-    np.fill_diagonal(K, 1 + RIDGE)
-    M = Cholesky(K).half_inverse()
-    alpha = M.T @ (M @ y)
-    return np.concatenate(
-        [Cholesky(M[I.start :, I].T @ M[I.start :, I]).solve(alpha[I]) for I in folds(n)]
-    )
+    M = kernel.squared_distances(X - np.median(X, axis=0))
+    kernel.exponentiate(M, GAMMA)
+    np.fill_diagonal(M, 1 + RIDGE)
+    lapack.factorise(M)
+    lapack.half_invert(M)
+    residuals = M @ (y @ M)
+    for I in folds(len(y)):
+        V_II = M[I, I.start :] @ M[I, I.start :].T
+        lapack.factorise(V_II)
+        residuals[I] = lapack.solve(V_II, residuals[I])
+    return residuals
 
 
 def out_of_fold_residuals_1d(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -133,7 +133,7 @@ def test_values_too_large_to_square_are_refused(data):
 def test_what_cannot_fit_is_refused_with_the_estimate_and_the_remedy(monkeypatch):
     monkeypatch.setattr(memory, "capacity", lambda: 8e9)
     X = np.random.default_rng(0).normal(size=(100_000, 3))
-    with pytest.raises(score.InputError, match=r"160\.0 GB.*8\.0 GB.*stein=blocks"):
+    with pytest.raises(score.InputError, match=r"120\.0 GB.*8\.0 GB.*stein=blocks"):
         score.SCORE(stein="exact").fit(X)
 
 

@@ -74,6 +74,13 @@ def test_a_step_is_rmsprop_and_masks_faded_inputs(state):
 def test_matrix_exponential(scale):
     C = scale * np.random.default_rng(0).random((12, 12))
     np.testing.assert_allclose(nets.expm1(C), expm(C) - np.eye(12), rtol=1e-9)
+    np.testing.assert_allclose(nets.expm1(C.astype("f4")), expm(C) - np.eye(12), rtol=2e-5)
+
+
+def test_single_precision_sees_a_faint_cycle():
+    C = np.zeros((12, 12), "f4")
+    C[0, 1], C[1, 2], C[2, 0], C[3, 4] = 0.1, 1e-3, 1e-4, 3
+    assert np.trace(nets.expm1(C)) == pytest.approx(1e-8 / 2, rel=1e-5)
 
 
 def test_the_weakest_edges_go_until_no_cycle_is_left():

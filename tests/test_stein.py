@@ -4,10 +4,9 @@ from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold, cross_val_predict
 
-from score import nogam
-from score.cholesky import Cholesky
+from score import kernel, lapack, nogam
 from score.ordering import row_blocks
-from score.stein import Stein, median_distance, squared_distances
+from score.stein import Stein
 
 
 def literal(X, eta):
@@ -55,18 +54,48 @@ def test_a_wild_row_does_not_spoil_the_others():
 def test_bandwidth_when_most_rows_are_tied():
     X = np.zeros((50, 2))
     X[:5, 0] = 3
-    assert median_distance(squared_distances(X)) == 3
+    assert kernel.median_distance(kernel.squared_distances(X)) == 3
 
 
-@pytest.mark.parametrize("n", [1, 63, 64, 300])
-def test_cholesky_matches_lapack(n):
-    rng = np.random.default_rng(n)
-    X, B = rng.standard_normal((2, n, 3))
-    A = np.exp(-cdist(X, X, "sqeuclidean")) + 0.001 * np.eye(n)
-    factor = Cholesky(np.where(np.tri(n), A, np.nan))
-    np.testing.assert_allclose(factor.solve(B), np.linalg.solve(A, B), rtol=1e-7)
-    np.testing.assert_allclose(factor.half_inverse() @ np.linalg.cholesky(A), np.eye(n), atol=1e-9)
-    assert factor.log_det == pytest.approx(np.linalg.slogdet(A)[1])
+@pytest.mark.parametrize("n", [3, 4, 9, 30, 501])
+@pytest.mark.parametrize("decimals", [1, 15])
+def test_the_bracketed_median_is_exact(n, decimals):
+    X = np.random.default_rng(n).standard_normal((n, 2)).round(decimals)
+    D = cdist(X, X, "sqeuclidean")
+    expected = np.sqrt(np.quantile(D, 0.5, method="lower"))
+    assert kernel.median_distance(np.where(np.tri(n, k=-1), np.nan, D)) == expected
+
+
+def test_the_vectorised_exponential_matches_numpy():
+    D = np.random.default_rng(0).uniform(0, 10, (70, 70)) ** 2
+    expected = np.exp(-D)
+    kernel.exponentiate(D, 1.0)
+    np.testing.assert_allclose(np.triu(D), np.triu(expected), rtol=2e-14)
+
+
+def test_lapack_bindings_match_numpy():
+    Z, B = np.split(np.random.default_rng(0).standard_normal((20, 43)), [40], axis=1)
+    A = Z @ Z.T
+    upper = np.where(np.tri(20, k=-1), np.nan, A)
+    np.testing.assert_allclose(lapack.square(A), A @ A)
+    np.testing.assert_allclose(lapack.multiply(upper, B), A @ B)
+    lapack.factorise(upper)
+    np.testing.assert_allclose(lapack.solve(upper, B), np.linalg.solve(A, B))
+    lapack.invert(upper)
+    np.testing.assert_allclose(upper, np.linalg.inv(A))
+    with pytest.raises(np.linalg.LinAlgError):
+        lapack.factorise(-A)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [("f4", 1e-4), ("f8", 1e-12)])
+@pytest.mark.parametrize("shape", [(1,), (70,), (70, 3)])
+def test_triangular_solves_match_numpy(dtype, tolerance, shape):
+    rng = np.random.default_rng(0)
+    Z, B = rng.standard_normal((shape[0], 200)), rng.standard_normal(shape)
+    L, factor = np.linalg.cholesky(Z @ Z.T), np.triu(Z @ Z.T).astype(dtype)
+    lapack.factorise(factor)
+    np.testing.assert_allclose(L @ lapack.half_solve(factor, B), B, atol=tolerance)
+    np.testing.assert_allclose(L.T @ lapack.half_solve(factor, B, True), B, atol=tolerance)
 
 
 def test_row_blocks_use_every_row_once():

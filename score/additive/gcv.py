@@ -5,12 +5,10 @@ their product with the centred response, and yy its sum of squares. Coefficient 
 term[i] and has the penalty S_i = exp(rho[term[i]]) · s[i].
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite.binding import add_symbol
-from numba import njit, types
-from numba.extending import get_cython_function_address
+from numba import njit
+
+from score.lapack import factorise, invert, square
 
 MAX_STEP = 3.0
 MAX_ITERATIONS = 100
@@ -18,34 +16,14 @@ TOLERANCE = 1e-7
 RIDGE = 1e-10  # keeps G + S positive definite when two terms span the same functions
 
 
-def _lapack(name: str) -> Any:
-    # Bound by name: a function that holds an address cannot be cached.
-    add_symbol(f"score_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
-    return types.ExternalFunction(f"score_{name}", types.void(*[types.voidptr] * 5))
-
-
-_potrf, _potri = _lapack("dpotrf"), _lapack("dpotri")
-
-
 @njit(cache=True, nogil=True)
 def penalised_inverse(G: np.ndarray, S: np.ndarray) -> np.ndarray:
     """(G + diag(S))⁻¹, through its Cholesky factor."""
-    p = len(G)
     A = G.copy()
-    for i in range(p):
+    for i in range(len(G)):
         A[i, i] += S[i] + RIDGE
-    lower, size, info = (
-        np.full(1, ord("L"), np.uint8),
-        np.full(1, p, np.int32),
-        np.zeros(1, np.int32),
-    )
-    _potrf(lower.ctypes, size.ctypes, A.ctypes, size.ctypes, info.ctypes)
-    if info[0] != 0:
-        raise np.linalg.LinAlgError("the additive model is singular")
-    _potri(lower.ctypes, size.ctypes, A.ctypes, size.ctypes, info.ctypes)
-    for i in range(p):
-        for j in range(i):
-            A[i, j] = A[j, i]
+    factorise(A)
+    invert(A)
     return A
 
 
@@ -79,7 +57,7 @@ def derivatives(
     for i in range(p):
         for j in range(p):
             P[i, j] = root[i] * V[i, j] * root[j]
-    PP, u = P @ P, P @ gamma
+    PP, u = square(P), P @ gamma
     d_rss, d_df = np.zeros(m), np.zeros(m)  # first derivatives of log RSS and log df
     rows = np.zeros((m, p))
     for i in range(p):

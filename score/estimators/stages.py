@@ -38,7 +38,7 @@ class KernelRows:
         """The blocks, and a note that names the estimator."""
         n, d = X.shape
         if self.stein == "exact" or (self.stein == "auto" and n <= EXACT_ROWS):
-            size = 16.0 * n * n + 120.0 * n * d
+            size = 12.0 * n * n + 120.0 * n * d
             memory.require(size, f"the exact Stein estimator on {n:,} rows", "set stein=blocks")
             return [X], "exact Stein estimator"
         blocks = row_blocks(X, BLOCK_ROWS)

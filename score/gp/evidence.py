@@ -14,8 +14,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import block_diag
 
+from score import lapack
 from score.additive import AdditiveModels
-from score.cholesky import Cholesky, blocks
+from score.kernel import blocks
 
 # For log g, log w and log a: the mean, the sd that a node's parents share, and each one's own.
 PRIOR = ((0.0, 3.0, 0.0), (0.0, 1.5, 0.5), (-3.0, 3.0, 1.0))
@@ -112,13 +113,13 @@ class Evidence:
         strips = _rbf_strips(U, theta[0])
         C = np.empty((n, n), dtype)
         for K, (s, e) in zip(strips, blocks(n), strict=True):
-            np.add(K, Phi[s:e] @ Phi[:e].T, out=C[s:e, :e])
+            np.add(K, Phi[s:e] @ Phi[s:].T, out=C[s:e, s:])
         C[np.diag_indices(n)] += 1
-        factor = Cholesky(C)
-        white = factor.half_solve(y)
+        lapack.factorise(C)
+        white = lapack.half_solve(C, y)
         sigma2 = float(white @ white) / n
         white /= np.sqrt(sigma2)
-        Z = factor.back_solve(np.column_stack([white, self.probes]).astype(dtype))
+        Z = lapack.half_solve(C, np.column_stack([white, self.probes]), transposed=True)
         alpha = Z[:, :1]
 
         # Σ_b K_ab α_b (u_a - u_b)² and Σ_ab W_ab K_ab (u_a - u_b)², with the squares expanded.
@@ -126,7 +127,7 @@ class Evidence:
         moments = _symmetric_product(strips, alpha * np.hstack([ones_U, U**2]))
         K_alpha, KU, KU2 = np.split(moments, [1, k + 1], axis=1)
         for K, (s, e) in zip(strips, blocks(n), strict=True):
-            K *= (Z[s:e] * WEIGHTS) @ Z[:e].T
+            K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
         WK = _symmetric_product(strips, ones_U)
         projections = [F.T @ Z for F in features]
         gradient = np.concatenate(
@@ -140,9 +141,9 @@ class Evidence:
             [K_alpha, U * KU - (U**2 * K_alpha + KU2) / 2]
             + [F @ p[:, 0] for F, p in zip(features, projections, strict=True)]
         )
-        V = factor.half_solve(dC_alpha).astype(float)
+        V = lapack.half_solve(C, dC_alpha).astype(float)
         V -= np.outer(white, white @ V) / n  # σ² takes up this direction
-        value = -(n * np.log(sigma2) + factor.log_det) / 2
+        value = -n * np.log(sigma2) / 2 - np.log(C.diagonal(), dtype=float).sum()
         return value, gradient / 2, V.T @ V / 2, Z.astype(np.float32)
 
     def screen(self, model: NodeModel, candidates: np.ndarray) -> np.ndarray:
@@ -157,9 +158,9 @@ class Evidence:
         U = self.X[:, model.parents] * np.exp(model.theta[1 : k + 1] / 2)
         joint, norm = np.zeros(F.shape[1]), 0.0
         for K, (s, e) in zip(_rbf_strips(U.astype("f4"), 0.0), blocks(n), strict=True):
-            K *= (Z[s:e] * WEIGHTS) @ Z[:e].T
-            K[:, s:] = np.tril(K[:, s:], -1)
-            joint += np.einsum("af,af->f", F[s:e], K @ F[:e])
+            K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
+            K[:, : e - s] = np.triu(K[:, : e - s], 1)
+            joint += np.einsum("af,af->f", F[s:e], K @ F[s:])
             norm += float(np.vdot(K, K))
         additive = (F.T @ Z) ** 2 @ WEIGHTS / (np.sqrt(2) * (Z[:, 0] @ Z[:, 0]))
         z = np.stack([joint / np.sqrt(norm), additive])
@@ -186,11 +187,11 @@ def _warm_start(parents: tuple[int, ...], near: NodeModel) -> np.ndarray:
 
 
 def _rbf_strips(U: np.ndarray, log_g: float) -> list[np.ndarray]:
-    """The lower triangle of g · exp(-|u_a - u_b|² / 2), as strips of rows [s:e, :e]."""
+    """The upper triangle of g · exp(-|u_a - u_b|² / 2), as strips of rows [s:e, s:]."""
     half_norms, ones = np.einsum("ak,ak->a", U, U) / 2, np.ones(len(U), U.dtype)
     left = np.column_stack([U, float(log_g) - half_norms, ones])
     right = np.column_stack([U, ones, -half_norms])
-    strips = [left[s:e] @ right[:e].T for s, e in blocks(len(U))]
+    strips = [left[s:e] @ right[s:].T for s, e in blocks(len(U))]
     floor = -16 if U.dtype == np.float32 else -60  # products of smaller values are slow denormals
     for strip in strips:
         np.exp(np.clip(strip, floor, float(log_g), out=strip), out=strip)
@@ -198,8 +199,8 @@ def _rbf_strips(U: np.ndarray, log_g: float) -> list[np.ndarray]:
 
 
 def _symmetric_product(strips: list[np.ndarray], B: np.ndarray) -> np.ndarray:
-    out = np.empty_like(B)
+    out = np.zeros_like(B)
     for strip, (s, e) in zip(strips, blocks(len(B)), strict=True):
-        out[s:e] = strip @ B[:e]
-        out[:s] += strip[:, :s].T @ B[s:e]
+        out[s:e] += strip @ B[s:]
+        out[e:] += strip[:, e - s :].T @ B[s:e]
     return out

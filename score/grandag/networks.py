@@ -14,6 +14,7 @@ B = 64  # rows in a batch
 SLOPE = 0.01
 DECAY = 0.99
 MASK_BELOW = 1e-4
+SERIES = 1 / np.cumprod(np.arange(1.0, 10))  # 1/1!, ..., 1/9!
 
 # Offsets in a row of theta. W2[k, h] leads from unit h to unit k.
 W2, W3, B1, B2, B3, LOG_SD = 0, H * H, H * H + H, H * H + 2 * H, H * H + 3 * H, H * H + 3 * H + 1
@@ -50,10 +51,14 @@ def _forward(
     for i in range(0, fours, 4):  # four inputs to each load and store of a1
         x0, x1, x2, x3 = x[inputs[i]], x[inputs[i + 1]], x[inputs[i + 2]], x[inputs[i + 3]]
         w_i = w[FIRST + i * H :]
-        for h in range(H):
-            w0, w1, w2, w3 = w_i[h], w_i[H + h], w_i[2 * H + h], w_i[3 * H + h]
+        for h in range(0, H, 2):  # and two units to each load of x
+            u0, u1, u2, u3 = w_i[h], w_i[H + h], w_i[2 * H + h], w_i[3 * H + h]
+            v0, v1, v2, v3 = w_i[h + 1], w_i[H + h + 1], w_i[2 * H + h + 1], w_i[3 * H + h + 1]
+            a = a1[h * B :]
             for b in range(B):
-                a1[h * B + b] += w0 * x0[b] + w1 * x1[b] + w2 * x2[b] + w3 * x3[b]
+                y0, y1, y2, y3 = x0[b], x1[b], x2[b], x3[b]
+                a[b] += u0 * y0 + u1 * y1 + u2 * y2 + u3 * y3
+                a[B + b] += v0 * y0 + v1 * y1 + v2 * y2 + v3 * y3
     for i in range(fours, len(inputs)):
         x_i, w_i = x[inputs[i]], w[FIRST + i * H :]
         for h in range(H):
@@ -108,6 +113,23 @@ def _products(u: np.ndarray, layer: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled
+def _two_products(u: np.ndarray, v: np.ndarray, layer: np.ndarray, out: np.ndarray) -> None:
+    """The products of u, then those of v, sharing each load of the layer."""
+    for h in range(0, H, 5):
+        rows = layer[h * B :]
+        s0 = s1 = s2 = s3 = s4 = t0 = t1 = t2 = t3 = t4 = np.float32(0)
+        for b in range(B):
+            s0, t0 = s0 + u[b] * rows[b], t0 + v[b] * rows[b]
+            s1, t1 = s1 + u[b] * rows[B + b], t1 + v[b] * rows[B + b]
+            s2, t2 = s2 + u[b] * rows[2 * B + b], t2 + v[b] * rows[2 * B + b]
+            s3, t3 = s3 + u[b] * rows[3 * B + b], t3 + v[b] * rows[3 * B + b]
+            s4, t4 = s4 + u[b] * rows[4 * B + b], t4 + v[b] * rows[4 * B + b]
+        out[h], out[h + 1], out[h + 2], out[h + 3], out[h + 4] = s0, s1, s2, s3, s4
+        k = H + h
+        out[k], out[k + 1], out[k + 2], out[k + 3], out[k + 4] = t0, t1, t2, t3, t4
+
+
+@compiled
 def loss_gradient(
     theta: np.ndarray, inputs: np.ndarray, counts: np.ndarray, x: np.ndarray, grad: np.ndarray
 ) -> None:
@@ -133,8 +155,10 @@ def loss_gradient(
         _products(ones, e1, g[B1:])
         for k in range(H):
             _products(e2[k * B :], a1, g[W2 + k * H :])
-        for i in range(counts[j]):
-            _products(x[inputs[j, i]], e1, g[FIRST + i * H :])
+        for i in range(0, counts[j] - 1, 2):
+            _two_products(x[inputs[j, i]], x[inputs[j, i + 1]], e1, g[FIRST + i * H :])
+        if counts[j] % 2:
+            _products(x[inputs[j, counts[j] - 1]], e1, g[FIRST + (counts[j] - 1) * H :])
 
 
 @compiled
@@ -177,7 +201,7 @@ def connectivity(
     Also v (d, H), the part of it that lies beyond each first-layer unit.
     """
     d = len(theta)
-    C, v = np.zeros((d, d)), np.zeros((d, H), "f4")
+    C, v = np.zeros((d, d), "f4"), np.zeros((d, H), "f4")
     for j in range(d):
         w = theta[j]
         for k in range(H):
@@ -196,16 +220,20 @@ def connectivity(
 def expm1(C: np.ndarray) -> np.ndarray:
     """exp(C) - I for C ≥ 0. No term is negative, so a trace of 1e-8 keeps its digits."""
     d = len(C)
-    norm = (np.ones(d) @ C).max()
+    norm = (np.ones(d, C.dtype) @ C).max()
     squarings = int(np.ceil(np.log2(min(max(4 * norm, 1.0), 1e9))))
-    A = C * 0.5**squarings
+    A = C * C.dtype.type(0.5**squarings)
     A2 = A @ A
     A3 = A2 @ A
-    E = A / 5040 + A2 / 40320 + A3 / 362880  # nine terms of the series, three at a time
-    E = A / 24 + A2 / 120 + A3 / 720 + A3 @ E
-    E = A + A2 / 2 + A3 / 6 + A3 @ E
+    c, E = SERIES.astype(C.dtype), np.zeros_like(C)
+    for k in (6, 3, 0):  # nine terms of the series, three at a time
+        if k < 6:
+            E = A3 @ E
+        for i in range(d):
+            for j in range(d):
+                E[i, j] += c[k] * A[i, j] + c[k + 1] * A2[i, j] + c[k + 2] * A3[i, j]
     for _ in range(squarings):
-        E = 2 * E + E @ E
+        E = E + E + E @ E
     return E
 
 
@@ -220,16 +248,18 @@ def add_penalty_gradient(
     grad: np.ndarray,
 ) -> None:
     """Add scale · ∂h/∂theta, where h = tr(E), E = exp(C) - I, and so ∂h/∂C_ij = E_ji."""
-    u, zero = np.empty(H, "f4"), np.float32(0)
+    u, c, zero = np.empty(H, "f4"), np.empty(inputs.shape[1], "f4"), np.float32(0)
     for j in range(len(theta)):
         w, g = theta[j], grad[j]
-        u[:] = 0  # the derivative in v[j]
         for i in range(counts[j]):
-            w_i, g_i = w[FIRST + i * H :], g[FIRST + i * H :]
-            c = np.float32(min(scale * E[j, inputs[j, i]], 1e15))  # its square must fit a float32
-            for h in range(H):
-                g_i[h] += c * (v[j, h] if w_i[h] > zero else -v[j, h])
-                u[h] += c * abs(w_i[h]) / np.float32(H * H)
+            c[i] = min(scale * E[j, inputs[j, i]], 1e15)  # its square must fit a float32
+        for h in range(H):
+            w_h, g_h, v_h, total = w[FIRST + h :], g[FIRST + h :], v[j, h], zero
+            for i in range(counts[j]):
+                signed = c[i] if w_h[i * H] > zero else -c[i]
+                total += signed * w_h[i * H]
+                g_h[i * H] += signed * v_h
+            u[h] = total / np.float32(H * H)  # the derivative in v[j, h]
         for k in range(H):
             w3, total = abs(w[W3 + k]), zero
             for h in range(H):

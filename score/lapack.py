@@ -1,0 +1,114 @@
+"""BLAS and LAPACK on symmetric matrices, without the GIL, which SciPy's wrappers hold.
+
+Matrices are C-ordered, and only their upper triangles are read. LAPACK sees the transpose, and so
+works on a lower triangle, its quicker case. They are float64 unless a function says otherwise.
+
+Numba's cache misses a change in another file: after editing this one, touch additive/gcv.py.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite.binding import add_symbol
+from numba import njit, types
+from numba.extending import get_cython_function_address
+
+
+def _routine(library: str, name: str, arguments: int) -> Any:
+    # Bound by name: a function that holds an address cannot be cached.
+    address = get_cython_function_address(f"scipy.linalg.cython_{library}", name)
+    add_symbol(f"score_{name}", address)
+    return types.ExternalFunction(f"score_{name}", types.void(*[types.voidptr] * arguments))
+
+
+_spotrf, _dpotrf = _routine("lapack", "spotrf", 5), _routine("lapack", "dpotrf", 5)
+_strtrs, _dtrtrs = _routine("lapack", "strtrs", 10), _routine("lapack", "dtrtrs", 10)
+_potri, _trtri = _routine("lapack", "dpotri", 5), _routine("lapack", "dtrtri", 6)
+_symm, _syrk = _routine("blas", "dsymm", 12), _routine("blas", "dsyrk", 10)
+
+
+@njit(cache=True, nogil=True)
+def _arguments(A: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return np.full(1, ord("L"), np.uint8), np.full(1, len(A), np.int32), np.zeros(1, np.int32)
+
+
+@njit(cache=True, nogil=True)
+def _mirror(A: np.ndarray) -> None:
+    for i in range(len(A)):
+        for j in range(i):
+            A[i, j] = A[j, i]
+
+
+@njit(cache=True, nogil=True)
+def square(A: np.ndarray) -> np.ndarray:
+    """A @ A for a whole symmetric A (n, n), in half the work."""
+    side, size, _ = _arguments(A)
+    plain, one, zero, C = np.full(1, ord("N"), np.uint8), np.ones(1), np.zeros(1), np.empty_like(A)
+    n = size.ctypes
+    _syrk(side.ctypes, plain.ctypes, n, n, one.ctypes, A.ctypes, n, zero.ctypes, C.ctypes, n)
+    _mirror(C)
+    return C
+
+
+@njit(cache=True, nogil=True)
+def multiply(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """A B for A (n, n) and B (n, k)."""
+    side, size, _ = _arguments(A)
+    rows, C = B.T.copy(), np.empty((B.shape[1], len(A)))
+    left, k = np.full(1, ord("L"), np.uint8).ctypes, np.full(1, len(C), np.int32).ctypes
+    n, one, zero = size.ctypes, np.ones(1).ctypes, np.zeros(1).ctypes
+    _symm(left, side.ctypes, n, k, one, A.ctypes, n, rows.ctypes, n, zero, C.ctypes, n)
+    return C.T
+
+
+@njit(cache=True, nogil=True)
+def factorise(A: np.ndarray) -> None:
+    """Overwrite the positive definite A (n, n) with Lᵀ, where A = L Lᵀ. It may be float32."""
+    side, n, info = _arguments(A)
+    if A.itemsize == 4:
+        _spotrf(side.ctypes, n.ctypes, A.ctypes, n.ctypes, info.ctypes)
+    else:
+        _dpotrf(side.ctypes, n.ctypes, A.ctypes, n.ctypes, info.ctypes)
+    if info[0] != 0:
+        raise np.linalg.LinAlgError("the matrix is not positive definite")
+
+
+@njit(cache=True, nogil=True)
+def invert(factor: np.ndarray) -> None:
+    """Overwrite A's factor (n, n) with the whole of A⁻¹."""
+    side, n, info = _arguments(factor)
+    _potri(side.ctypes, n.ctypes, factor.ctypes, n.ctypes, info.ctypes)
+    _mirror(factor)
+
+
+@njit(cache=True, nogil=True)
+def half_invert(factor: np.ndarray) -> None:
+    """Overwrite A's factor Lᵀ (n, n) with the whole of L⁻ᵀ."""
+    side, n, info = _arguments(factor)
+    plain = np.full(1, ord("N"), np.uint8)
+    _trtri(side.ctypes, plain.ctypes, n.ctypes, factor.ctypes, n.ctypes, info.ctypes)
+    for i in range(len(factor)):
+        factor[i, :i] = 0
+
+
+@njit(cache=True, nogil=True)
+def _substitute(factor: np.ndarray, rows: np.ndarray, operation: int) -> None:
+    side, size, info = _arguments(factor)
+    how, plain = np.full(1, operation, np.uint8).ctypes, np.full(1, ord("N"), np.uint8).ctypes
+    n, k = size.ctypes, np.full(1, len(rows), np.int32).ctypes
+    if factor.itemsize == 4:
+        _strtrs(side.ctypes, how, plain, n, k, factor.ctypes, n, rows.ctypes, n, info.ctypes)
+    else:
+        _dtrtrs(side.ctypes, how, plain, n, k, factor.ctypes, n, rows.ctypes, n, info.ctypes)
+
+
+def half_solve(factor: np.ndarray, B: np.ndarray, transposed: bool = False) -> np.ndarray:
+    """L⁻¹ B or L⁻ᵀ B for B (n,) or (n, k), in the precision of the factor Lᵀ (n, n)."""
+    rows = np.array(B.T, factor.dtype, order="C", ndmin=2)
+    _substitute(factor, rows, ord("T" if transposed else "N"))
+    return rows.T.reshape(B.shape)
+
+
+def solve(factor: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """A⁻¹ B for B (n,) or (n, k), from A's factor (n, n)."""
+    return half_solve(factor, half_solve(factor, B), transposed=True)
