@@ -1,4 +1,4 @@
-title: SCORE-GP, DAS and the controls on the paper's 40 data sets
+title: ScoreGP, DAS and the controls on the paper's 40 data sets
 seeds: 10
 timeout: 1800
 data:
