@@ -1,4 +1,4 @@
-"""SCORE-GP: refine SCORE's graph by the marginal likelihood of Gaussian processes."""
+"""ScoreGP: search for the DAG with the highest marginal likelihood under Gaussian processes."""
 
 from typing import Any
 
