@@ -5,23 +5,24 @@ from math import factorial
 import numpy as np
 from numba import njit
 
-STRIP = 64
+from score.lapack import gram
+
 SAMPLE = 4000
 SERIES = tuple(1 / factorial(k) for k in range(13, -1, -1))
 
 
-def blocks(n: int) -> list[tuple[int, int]]:
-    """The rows [s:e] of each strip. The strips [s:e, s:] cover the triangle, and little more."""
-    return [(start, min(start + STRIP, n)) for start in range(0, n, STRIP)]
-
-
 def squared_distances(X: np.ndarray) -> np.ndarray:
     """|x_a - x_b|² for centred X (n, d). Entries below the diagonal are not set."""
-    n = len(X)
-    norms, ones, D = np.einsum("ad,ad->a", X, X), np.ones(n), np.empty((n, n))
-    left, right = np.column_stack([-2 * X, norms, ones]), np.column_stack([X, ones, norms])
-    for s, e in blocks(n):
-        np.matmul(left[s:e], right[s:].T, out=D[s:e, s:])
+    return _expand_squares(gram(np.ascontiguousarray(X)))
+
+
+@njit(cache=True, nogil=True)
+def _expand_squares(D: np.ndarray) -> np.ndarray:
+    norms = np.diag(D).copy()
+    for a in range(len(D)):
+        row, others = D[a, a:], norms[a:]
+        for b in range(len(row)):
+            row[b] = norms[a] + others[b] - 2 * row[b]
     return D
 
 

@@ -3,7 +3,7 @@
 Matrices are C-ordered, and only their upper triangles are read. LAPACK sees the transpose, and so
 works on a lower triangle, its quicker case. They are float64 unless a function says otherwise.
 
-Numba's cache misses a change in another file: after editing this one, touch additive/gcv.py.
+After editing this file, update LAPACK_CRC in additive/gcv.py, which calls it from compiled code.
 """
 
 from typing import Any
@@ -12,6 +12,8 @@ import numpy as np
 from llvmlite.binding import add_symbol
 from numba import njit, types
 from numba.extending import get_cython_function_address
+
+LEAF = 16
 
 
 def _routine(library: str, name: str, arguments: int) -> Any:
@@ -23,8 +25,9 @@ def _routine(library: str, name: str, arguments: int) -> Any:
 
 _spotrf, _dpotrf = _routine("lapack", "spotrf", 5), _routine("lapack", "dpotrf", 5)
 _strtrs, _dtrtrs = _routine("lapack", "strtrs", 10), _routine("lapack", "dtrtrs", 10)
-_potri, _trtri = _routine("lapack", "dpotri", 5), _routine("lapack", "dtrtri", 6)
+_lauum, _trtri = _routine("lapack", "dlauum", 5), _routine("lapack", "dtrtri", 6)
 _symm, _syrk = _routine("blas", "dsymm", 12), _routine("blas", "dsyrk", 10)
+_trmm = _routine("blas", "dtrmm", 11)
 
 
 @njit(cache=True, nogil=True)
@@ -40,12 +43,20 @@ def _mirror(A: np.ndarray) -> None:
 
 
 @njit(cache=True, nogil=True)
+def gram(X: np.ndarray) -> np.ndarray:
+    """The upper triangle of X Xᵀ for C-ordered X (n, k). The rest is not set."""
+    side, size, _ = _arguments(X)
+    rows, C = np.ascontiguousarray(X), np.empty((len(X), len(X)))
+    how, k = np.full(1, ord("T"), np.uint8).ctypes, np.full(1, X.shape[1], np.int32).ctypes
+    n, one, zero = size.ctypes, np.ones(1).ctypes, np.zeros(1).ctypes
+    _syrk(side.ctypes, how, n, k, one, rows.ctypes, k, zero, C.ctypes, n)
+    return C
+
+
+@njit(cache=True, nogil=True)
 def square(A: np.ndarray) -> np.ndarray:
     """A @ A for a whole symmetric A (n, n), in half the work."""
-    side, size, _ = _arguments(A)
-    plain, one, zero, C = np.full(1, ord("N"), np.uint8), np.ones(1), np.zeros(1), np.empty_like(A)
-    n = size.ctypes
-    _syrk(side.ctypes, plain.ctypes, n, n, one.ctypes, A.ctypes, n, zero.ctypes, C.ctypes, n)
+    C = gram(A)
     _mirror(C)
     return C
 
@@ -74,21 +85,41 @@ def factorise(A: np.ndarray) -> None:
 
 
 @njit(cache=True, nogil=True)
-def invert(factor: np.ndarray) -> None:
-    """Overwrite A's factor (n, n) with the whole of A⁻¹."""
-    side, n, info = _arguments(factor)
-    _potri(side.ctypes, n.ctypes, factor.ctypes, n.ctypes, info.ctypes)
-    _mirror(factor)
+def half_invert(factor: np.ndarray) -> None:
+    """Overwrite A's factor Lᵀ (n, n) with the whole of L⁻ᵀ.
+
+    Small diagonal blocks are inverted, then merged in pairs by products. One call of OpenBLAS's
+    trtri takes about twice as long at n = 300.
+    """
+    side, size, info = _arguments(factor)
+    plain, right = np.full(1, ord("N"), np.uint8).ctypes, np.full(1, ord("R"), np.uint8).ctypes
+    lower, left, n, width = side.ctypes, side.ctypes, len(factor), LEAF
+    for s in range(0, n, width):
+        rows = np.full(1, min(width, n - s), np.int32).ctypes
+        _trtri(lower, plain, rows, factor[s, s:].ctypes, size.ctypes, info.ctypes)
+    one, minus_one = np.ones(1).ctypes, np.full(1, -1.0).ctypes
+    while width < n:
+        for s in range(0, n - width, 2 * width):  # B ← -D⁻¹ B A⁻¹ in [[A, 0], [B, D]]
+            e, stride = s + width, size.ctypes
+            A, B, D = factor[s, s:].ctypes, factor[s, e:].ctypes, factor[e, e:].ctypes
+            m, k = (
+                np.full(1, min(width, n - e), np.int32).ctypes,
+                np.full(1, width, np.int32).ctypes,
+            )
+            _trmm(right, lower, plain, plain, m, k, minus_one, A, stride, B, stride)
+            _trmm(left, lower, plain, plain, m, k, one, D, stride, B, stride)
+        width *= 2
+    for i in range(n):
+        factor[i, :i] = 0
 
 
 @njit(cache=True, nogil=True)
-def half_invert(factor: np.ndarray) -> None:
-    """Overwrite A's factor Lᵀ (n, n) with the whole of L⁻ᵀ."""
+def invert(factor: np.ndarray) -> None:
+    """Overwrite A's factor (n, n) with the whole of A⁻¹."""
     side, n, info = _arguments(factor)
-    plain = np.full(1, ord("N"), np.uint8)
-    _trtri(side.ctypes, plain.ctypes, n.ctypes, factor.ctypes, n.ctypes, info.ctypes)
-    for i in range(len(factor)):
-        factor[i, :i] = 0
+    half_invert(factor)
+    _lauum(side.ctypes, n.ctypes, factor.ctypes, n.ctypes, info.ctypes)
+    _mirror(factor)
 
 
 @njit(cache=True, nogil=True)

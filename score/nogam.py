@@ -37,7 +37,7 @@ def out_of_fold_residuals(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     lapack.half_invert(M)
     residuals = M @ (y @ M)
     for I in folds(len(y)):
-        V_II = M[I, I.start :] @ M[I, I.start :].T
+        V_II = lapack.gram(M[I, I.start :].copy())
         lapack.factorise(V_II)
         residuals[I] = lapack.solve(V_II, residuals[I])
     return residuals

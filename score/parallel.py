@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from score.progress import track
 
@@ -24,10 +25,16 @@ def core_count(n_jobs: int | None) -> int:
 
 @contextmanager
 def blas_threads(count: int) -> Iterator[None]:
-    """Limit NumPy's and SciPy's BLAS. Each has its own, and only a loaded one can be limited."""
-    import scipy.linalg  # noqa: F401
+    """Give SciPy's BLAS ``count`` threads, and NumPy's one where it has a copy of its own.
 
-    with threadpool_limits(count, user_api="blas"):
+    Idle BLAS threads spin, so two pools that take turns are slower than one thread.
+    """
+    import scipy.linalg  # noqa: F401  (only a loaded library can be limited)
+
+    blas = ThreadpoolController().select(user_api="blas")
+    paths = [library["filepath"] for library in blas.info()]
+    numpys = blas.select(filepath=[path for path in paths if "numpy" in Path(path).parent.name])
+    with blas.limit(limits=count), numpys.limit(limits=1):
         yield
 
 

@@ -1,9 +1,13 @@
+import zlib
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.interpolate import BSpline
 from scipy.linalg import subspace_angles
 from scipy.optimize import brentq
 
+from score import lapack
 from score.additive import AdditiveModels, boosting, gcv, splines
 from score.additive.models import basis_dimension
 from score.additive.significance import tail
@@ -49,6 +53,11 @@ def test_basis_dimension():
     assert [basis_dimension(1000, m) for m in (1, 33, 38, 49, 300, 500)] == [10, 10, 9, 7, 3, 2]
     with pytest.raises(InputError, match="too few"):
         basis_dimension(20, 19)
+
+
+def test_cached_code_is_renewed_when_the_lapack_bindings_change():
+    source = Path(lapack.__file__).read_text(encoding="utf-8")
+    assert f"{zlib.crc32(source.encode()):08x}" == gcv.LAPACK_CRC
 
 
 def test_gcv_derivatives_match_finite_differences(rng):

@@ -73,10 +73,11 @@ def test_the_vectorised_exponential_matches_numpy():
     np.testing.assert_allclose(np.triu(D), np.triu(expected), rtol=2e-14)
 
 
-def test_lapack_bindings_match_numpy():
-    Z, B = np.split(np.random.default_rng(0).standard_normal((20, 43)), [40], axis=1)
+@pytest.mark.parametrize("n", [1, 16, 17, 64, 101])
+def test_lapack_bindings_match_numpy(n):
+    Z, B = np.split(np.random.default_rng(0).standard_normal((n, 203)), [200], axis=1)
     A = Z @ Z.T
-    upper = np.where(np.tri(20, k=-1), np.nan, A)
+    upper = np.where(np.tri(n, k=-1), np.nan, A)
     np.testing.assert_allclose(lapack.square(A), A @ A)
     np.testing.assert_allclose(lapack.multiply(upper, B), A @ B)
     lapack.factorise(upper)

@@ -10,6 +10,10 @@ from numba import njit
 
 from score.lapack import factorise, invert, square
 
+# Numba renews this file's cached code only when this file changes, and that code includes
+# lapack.py's. So a test keeps this checksum current.
+LAPACK_CRC = "3fd50ff8"
+
 MAX_STEP = 3.0
 MAX_ITERATIONS = 100
 TOLERANCE = 1e-7

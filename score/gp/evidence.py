@@ -16,7 +16,6 @@ from scipy.linalg import block_diag
 
 from score import lapack
 from score.additive import AdditiveModels
-from score.kernel import blocks
 
 # For log g, log w and log a: the mean, the sd that a node's parents share, and each one's own.
 PRIOR = ((0.0, 3.0, 0.0), (0.0, 1.5, 0.5), (-3.0, 3.0, 1.0))
@@ -29,6 +28,7 @@ MAX_STEP = 2.0
 MAX_THETA = 14.0
 SINGLE_PRECISION_SIGNAL = 50.0  # past this ratio to the noise, C is too ill-conditioned for float32
 SCREEN_FEATURES = 5
+STRIP = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Evidence:
         Phi = np.hstack(features)
         strips = _rbf_strips(U, theta[0])
         C = np.empty((n, n), dtype)
-        for K, (s, e) in zip(strips, blocks(n), strict=True):
+        for K, (s, e) in zip(strips, _blocks(n), strict=True):
             np.add(K, Phi[s:e] @ Phi[s:].T, out=C[s:e, s:])
         C[np.diag_indices(n)] += 1
         lapack.factorise(C)
@@ -126,7 +126,7 @@ class Evidence:
         ones_U = np.column_stack([np.ones(n, dtype), U])
         moments = _symmetric_product(strips, alpha * np.hstack([ones_U, U**2]))
         K_alpha, KU, KU2 = np.split(moments, [1, k + 1], axis=1)
-        for K, (s, e) in zip(strips, blocks(n), strict=True):
+        for K, (s, e) in zip(strips, _blocks(n), strict=True):
             K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
         WK = _symmetric_product(strips, ones_U)
         projections = [F.T @ Z for F in features]
@@ -157,7 +157,7 @@ class Evidence:
         F = self.screen_features[candidates].reshape(-1, n).T
         U = self.X[:, model.parents] * np.exp(model.theta[1 : k + 1] / 2)
         joint, norm = np.zeros(F.shape[1]), 0.0
-        for K, (s, e) in zip(_rbf_strips(U.astype("f4"), 0.0), blocks(n), strict=True):
+        for K, (s, e) in zip(_rbf_strips(U.astype("f4"), 0.0), _blocks(n), strict=True):
             K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
             K[:, : e - s] = np.triu(K[:, : e - s], 1)
             joint += np.einsum("af,af->f", F[s:e], K @ F[s:])
@@ -186,12 +186,17 @@ def _warm_start(parents: tuple[int, ...], near: NodeModel) -> np.ndarray:
     return np.append(near.theta[0], start)
 
 
+def _blocks(n: int) -> list[tuple[int, int]]:
+    """The rows [s:e] of each strip. The strips [s:e, s:] cover the triangle, and little more."""
+    return [(start, min(start + STRIP, n)) for start in range(0, n, STRIP)]
+
+
 def _rbf_strips(U: np.ndarray, log_g: float) -> list[np.ndarray]:
     """The upper triangle of g · exp(-|u_a - u_b|² / 2), as strips of rows [s:e, s:]."""
     half_norms, ones = np.einsum("ak,ak->a", U, U) / 2, np.ones(len(U), U.dtype)
     left = np.column_stack([U, float(log_g) - half_norms, ones])
     right = np.column_stack([U, ones, -half_norms])
-    strips = [left[s:e] @ right[s:].T for s, e in blocks(len(U))]
+    strips = [left[s:e] @ right[s:].T for s, e in _blocks(len(U))]
     floor = -16 if U.dtype == np.float32 else -60  # products of smaller values are slow denormals
     for strip in strips:
         np.exp(np.clip(strip, floor, float(log_g), out=strip), out=strip)
@@ -200,7 +205,7 @@ def _rbf_strips(U: np.ndarray, log_g: float) -> list[np.ndarray]:
 
 def _symmetric_product(strips: list[np.ndarray], B: np.ndarray) -> np.ndarray:
     out = np.zeros_like(B)
-    for strip, (s, e) in zip(strips, blocks(len(B)), strict=True):
+    for strip, (s, e) in zip(strips, _blocks(len(B)), strict=True):
         out[s:e] += strip @ B[s:]
         out[e:] += strip[:, e - s :].T @ B[s:e]
     return out
