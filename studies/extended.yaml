@@ -8,6 +8,6 @@ data:
 methods:
   - score
   - cam
-  - grandag
+  - {name: grandag, only: {d: [10, 20]}}
   - {name: nogam, only: {d: [10, 20]}}
   - score_gp
