@@ -26,9 +26,10 @@ figures: $(VENV) ## redraw every study in results/ from its runs.csv, with no fi
 test: $(VENV) ## run the tests
 	$(PYTEST) -n auto --maxprocesses 8 --dist worksteal
 
-lint: $(VENV) ## check style and types
+lint: $(VENV) ## check style, layers and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy score
 	@# baselines/score.py would hide the package, hence the explicit bases.
 	$(BIN)/mypy --explicit-package-bases baselines generators metrics

@@ -6,7 +6,7 @@
 A job's file name holds a hash of its code, options and data, so only what changed is missing.
 """
 
-from score.bench.workflow import Run
+from score.bench.jobs.workflow import Run
 
 study = Run(config, remote=workflow.remote_exec)
 JOB = study.command

@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - charset-normalizer
   - filelock
   - jinja2
   - joblib
@@ -14,6 +15,7 @@ dependencies:
   - numpy>=2
   - openpyxl
   - pandas>=2.2
+  - pooch
   - psutil
   - pyarrow
   - pytorch-cpu  # cdt imports it

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from score import InputError
-from score.errors import unknown
-from score.options import check_choice
-from score.peers import global_seed, importing
+from score.core.errors import unknown
+from score.core.options import check_choice
+from score.plugins.peers import global_seed, importing
 
 CITATION = (
     "Kalainathan, Goudet and Dutta (2020). Causal Discovery Toolbox: uncovering causal "

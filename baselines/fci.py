@@ -8,8 +8,8 @@ from contextlib import redirect_stdout
 
 import numpy as np
 
-from score.options import check_choice, check_positive
-from score.peers import from_marks, global_seed, importing
+from score.core.options import check_choice, check_positive
+from score.plugins.peers import from_marks, global_seed, importing
 
 CITATION = (
     "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search. MIT Press. "

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from score import InputError
-from score.errors import unknown
-from score.peers import global_seed, importing
+from score.core.errors import unknown
+from score.plugins.peers import global_seed, importing
 
 CITATION = (
     "Lachapelle, Brouillard, Deleu and Lacoste-Julien (2020). Gradient-based neural DAG learning. "

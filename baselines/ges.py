@@ -5,8 +5,8 @@ Needs the causal-learn extra.
 
 import numpy as np
 
-from score.options import check_choice, check_count
-from score.peers import from_marks, global_seed, importing
+from score.core.options import check_choice, check_count
+from score.plugins.peers import from_marks, global_seed, importing
 
 CITATION = (
     "Chickering (2002). Optimal structure identification with greedy search. JMLR 3. "

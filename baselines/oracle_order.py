@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import score
-from score.graphs import causal_order
+from score.core.graphs import causal_order
 
 OPTIONS = partial(score.SortAndPrune, "random")
 

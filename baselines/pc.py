@@ -5,8 +5,8 @@ Needs the causal-learn extra.
 
 import numpy as np
 
-from score.options import check_choice, check_positive
-from score.peers import from_marks, global_seed, importing
+from score.core.options import check_choice, check_positive
+from score.plugins.peers import from_marks, global_seed, importing
 
 CITATION = (
     "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search. MIT Press. "

@@ -119,8 +119,8 @@ def _per_step(train: Callable[[int], Any], repeats: int) -> Measurement:
 
 
 def grandag_step(neighbours: bool) -> Measurement:
-    from score.grandag.training import learn_dag
-    from score.grandag.trees import tree_neighbours
+    from score.estimators.grandag.training import learn_dag
+    from score.estimators.grandag.trees import tree_neighbours
 
     X, rng = samples(), np.random.default_rng(0)
     inputs = tree_neighbours(X, 500, rng, 1) if neighbours else ~np.eye(D, dtype=bool)
@@ -140,7 +140,7 @@ def gcastle_step() -> Measurement:
 
 
 def trees() -> Measurement:
-    from score.grandag.trees import importances
+    from score.estimators.grandag.trees import importances
 
     X, rng = samples(), np.random.default_rng(0)
     return {"seconds": timed(lambda: importances(X[:, 1:], X[:, 0], 500, rng), 3)["seconds"]}

@@ -8,7 +8,7 @@ import pandas as pd
 from isolation import Measurement, isolated, machine
 
 import score
-from score.parallel import core_count
+from score.core.parallel import core_count
 
 OUT = Path(__file__).resolve().parent.parent / "results" / "benchmark"
 MOST_ROWS = 100_000

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from score import Dataset, InputError
-from score.options import check_choice, check_count, check_positive
-from score.peers import global_seed, importing
+from score.core.options import check_choice, check_count, check_positive
+from score.plugins.peers import global_seed, importing
 
 CITATION = (
     "Kalainathan, Goudet and Dutta (2020). Causal Discovery Toolbox: uncovering causal "

@@ -6,7 +6,7 @@
 from pathlib import Path
 
 from score import Dataset, InputError
-from score.datasets import check_standardize, read_dataset, rescaled
+from score.recorded.datasets import check_standardize, read_dataset, rescaled
 
 FILES = ("data.csv", "truth.csv")
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from score import Dataset
-from score.datasets import check_standardize, rescaled
-from score.peers import missing_extra
+from score.plugins.peers import missing_extra
+from score.recorded.datasets import check_standardize, rescaled
 
 CITATION = (
     "Sachs, Perez, Pe'er, Lauffenburger and Nolan (2005). Causal protein-signaling networks "

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from score import Estimate, distances
+from score import Estimate
+from score.evaluation import distances
 
 LABEL = "F1"
 HIGHER_IS_BETTER = True

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from score import Estimate, distances
+from score import Estimate
+from score.evaluation import distances
 
 LABEL = "Parent AID"
 HIGHER_IS_BETTER = False

@@ -7,11 +7,11 @@ from scipy.interpolate import BSpline
 from scipy.linalg import subspace_angles
 from scipy.optimize import brentq
 
-from score import lapack
-from score.additive import AdditiveModels, boosting, gcv, splines
-from score.additive.models import basis_dimension
-from score.additive.significance import tail
-from score.errors import InputError
+from score.core.errors import InputError
+from score.numerics import lapack
+from score.numerics.additive import AdditiveModels, boosting, gcv, splines
+from score.numerics.additive.models import basis_dimension
+from score.numerics.additive.significance import tail
 
 
 @pytest.fixture

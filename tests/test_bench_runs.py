@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from score.bench import study
-from score.catalogue import shipped
+from score.plugins.catalogue import shipped
 
 # Drawing is the slowest step, and most of these tests look only at runs.csv.
 NO_REPORT = ("--", "--until", "aggregate")

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from score import Estimate, InputError, Prior, catalogue
+from score import Estimate, InputError, Prior
 from score.cli import main
+from score.plugins import catalogue
 
 X = np.arange(12.0).reshape(4, 3)
 EMPTY = "import numpy as np\ndef fit(X, *, seed{}): return np.zeros((X.shape[1],) * 2)"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import score
-from score.diagnostics import diagnose
+from score.discovery.diagnostics import diagnose
 
 EDGE = np.array([[0, 1], [0, 0]])
 

@@ -8,9 +8,9 @@ import pytest
 from sklearn.base import clone
 
 import score
-from score import memory
-from score.estimators import stages
-from score.graphs import complete_dag
+from score.core import memory
+from score.core.graphs import complete_dag
+from score.estimators import ordering
 
 WITH_PRIOR = [
     score.SCORE(),
@@ -138,7 +138,7 @@ def test_what_cannot_fit_is_refused_with_the_estimate_and_the_remedy(monkeypatch
 
 
 def test_many_rows_switch_to_blocks_and_say_so():
-    data = score.simulate("ER1", 4, stages.EXACT_ROWS + 1000, seed=1000)
+    data = score.simulate("ER1", 4, ordering.EXACT_ROWS + 1000, seed=1000)
     model = score.SCORE().fit(data.samples)
     assert "block Stein estimator (6 × 1000 rows)" in model.estimate_.note
     assert score.evaluate(data.adjacency, model.adjacency_)["shd"] <= 1

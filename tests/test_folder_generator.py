@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from score import InputError, catalogue
+from score import InputError
+from score.plugins import catalogue
 
 SAMPLES = pd.DataFrame(np.random.default_rng(0).normal(5, 3, (30, 3)), columns=["c", "a", "b"])
 

@@ -4,9 +4,9 @@ from scipy.linalg import expm
 from sklearn.ensemble import ExtraTreesRegressor
 
 import score
-from score.grandag import networks as nets
-from score.grandag.training import strongest_dag
-from score.grandag.trees import importances, tree_neighbours
+from score.estimators.grandag import networks as nets
+from score.estimators.grandag.training import strongest_dag
+from score.estimators.grandag.trees import importances, tree_neighbours
 
 D, H = 6, nets.H
 

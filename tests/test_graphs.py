@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from score import graphs
-from score.errors import InputError
+from score.core import graphs
+from score.core.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import score
-from score import catalogue
-from score.equivalence import cpdag, is_cpdag
-from score.graphs import is_dag
-from score.sortability import r2_sortability, varsortability
+from score.core.equivalence import cpdag, is_cpdag
+from score.core.graphs import is_dag
+from score.evaluation.sortability import r2_sortability, varsortability
+from score.plugins import catalogue
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 

@@ -7,7 +7,8 @@ from importlib import metadata
 import numpy as np
 import pytest
 
-from score import InputError, catalogue
+from score import InputError
+from score.plugins import catalogue
 
 
 def not_installed(name):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import score
-from score.ordering import hessian_variance
+from score.estimators.ordering import hessian_variance
 
 FOLDER = Path(__file__).parent / "reference"
 pytestmark = pytest.mark.parametrize("case", sorted(path.name for path in FOLDER.glob("er*")))

@@ -14,8 +14,9 @@ import pandas as pd
 import pytest
 
 import score
-from score import catalogue
+from score import _moved
 from score.cli import main
+from score.plugins import catalogue
 
 V1 = Path(__file__).parent / "released" / "v1"
 ESTIMATORS = ["SCORE", "CAM", "NoGAM", "ScoreGP", "SortAndPrune", "GraNDAG"]
@@ -91,7 +92,7 @@ def test_pickled_results_open_whole(tmp_path):
 
 def test_a_copied_snakefile_runs_a_study_of_copied_plugins(project):
     shutil.copytree(V1, project.root, dirs_exist_ok=True)
-    command = "-m snakemake --cores 2 --config study=study.yaml out=again".split()
+    command = ["-m", "snakemake", "--cores", "2", "--config", "study=study.yaml", "out=again"]
     done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     kept = ["generator", "graph", "d", "n", "seed", "method", "status", "shd", "copied_sid"]
@@ -116,3 +117,13 @@ def test_a_results_folder_is_drawn_and_left_as_it_was(project):
     assert "oracle_copied" in (project.root / "old" / "report.html").read_text(encoding="utf-8")
     for stored in (V1 / "results").iterdir():
         assert (project.root / "old" / stored.name).read_bytes() == stored.read_bytes()
+
+
+@pytest.mark.parametrize(("old", "new"), _moved.MOVED.items())
+def test_an_old_module_name_is_the_module_that_it_became(old, new):
+    assert importlib.import_module(old) is importlib.import_module(new)
+
+
+def test_modules_load_as_attributes_of_the_package():
+    script = "import score; score.reading.read_table, score.errors.InputError, score.distances.shd"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -14,7 +14,7 @@ from score.bench import results
 from score.bench.render import drawings, formats, paired, published, render, tables
 from score.bench.render.summary import summarise
 from score.cli import main
-from score.distances import shd
+from score.evaluation.distances import shd
 
 PAPER = {"generator": "anm", "graph": "ER1", "noise": "gauss", "d": 50, "n": 1000}
 FOUR = {"score": 10, "cam": 2, "grandag": 40, "varsort": 1}

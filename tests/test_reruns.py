@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from score.bench import plan, store, study
-from score.bench.fingerprint import fingerprint
-from score.catalogue import shipped
+from score.bench import study
+from score.bench.jobs import plan, store
+from score.bench.jobs.fingerprint import fingerprint
+from score.plugins.catalogue import shipped
 
 STUDY = """\
 seeds: 2
@@ -114,9 +115,11 @@ def reached(plugin):
 
 def test_a_shipped_method_depends_on_its_own_library_code_alone():
     files = reached("baselines/score.py")
-    assert {"score/estimators/score.py", "score/checks.py"} <= files
-    assert any(file.startswith("score/additive/") for file in files)
-    foreign = ("gp", "grandag", "bench", "cli", "evaluation", "catalogue", "discovery", "writing")
+    assert {"score/estimators/score/__init__.py", "score/core/checks.py"} <= files
+    assert any(file.startswith("score/numerics/additive/") for file in files)
+    foreign = ("estimators/score_gp", "estimators/grandag", "estimators/cam.py", "bench", "cli")
+    foreign += ("evaluation", "plugins/catalogue.py", "discovery", "writing")
+    assert all(shipped(f"score/{part}").exists() for part in foreign)
     assert not [file for file in files if file.removeprefix("score/").startswith(foreign)]
 
 
@@ -130,7 +133,8 @@ def test_an_edit_to_the_library_is_seen_and_a_move_of_it_is_not(tmp_path):
     with (tmp_path / "score/estimators/cam.py").open("a") as file:
         file.write("EDITED = True\n")
     script = (
-        "import json; from pathlib import Path; from score.bench.fingerprint import fingerprint;"
+        "import json; from pathlib import Path;"
+        "from score.bench.jobs.fingerprint import fingerprint;"
         "files = [Path('baselines/cam.py'), Path('baselines/score.py')];"
         "print(json.dumps([fingerprint([file]).digest for file in files]))"
     )

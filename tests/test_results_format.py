@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from score.bench import results
 from score.bench.render import render
-from score.errors import InputError
+from score.core.errors import InputError
 
 FROZEN = Path(__file__).parent / "data" / "results_v1"
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from score import DataWarning, InputError
-from score.checks import check_samples, inspect_samples
+from score.core.checks import check_samples, inspect_samples
 
 N = 200
 

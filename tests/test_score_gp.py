@@ -3,10 +3,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import score
-from score.additive import AdditiveModels
-from score.gp import evidence
-from score.gp.start import OrderSearch
-from score.prior import Constraints
+from score.core.prior import Constraints
+from score.estimators.score_gp import evidence
+from score.estimators.score_gp.start import OrderSearch
+from score.numerics.additive import AdditiveModels
 
 
 @pytest.fixture(scope="module")

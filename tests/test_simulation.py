@@ -6,7 +6,7 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import score
-from score.graphs import is_dag
+from score.core.graphs import is_dag
 from score.simulation import mechanisms
 from score.simulation.random_graphs import random_dag
 

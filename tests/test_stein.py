@@ -4,9 +4,10 @@ from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold, cross_val_predict
 
-from score import kernel, lapack, nogam
-from score.ordering import row_blocks
-from score.stein import Stein
+from score.estimators.ordering import row_blocks
+from score.estimators.score import nogam
+from score.numerics import kernel, lapack
+from score.numerics.stein import Stein
 
 
 def literal(X, eta):

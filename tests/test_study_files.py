@@ -3,7 +3,8 @@ import re
 import pytest
 
 from score import InputError
-from score.bench import plan, study
+from score.bench import study
+from score.bench.jobs import plan
 from score.cli import main
 
 GOOD = """\

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from score import __version__
-from score.errors import InputError
+from score.core.errors import InputError
 
 COMMANDS = ("discover", "simulate", "evaluate", "bench", "figures", "list", "check")
 

@@ -19,10 +19,10 @@ def run(args: argparse.Namespace) -> int:
     from importlib.util import find_spec
     from shutil import which
 
-    from score import catalogue
     from score.bench import study
-    from score.bench.launch import launch
-    from score.errors import InputError
+    from score.bench.jobs.launch import launch
+    from score.core.errors import InputError
+    from score.plugins import catalogue
 
     path = study.locate(args.study)
     loaded = study.load(path)

@@ -12,8 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.bench.trial import trial
-    from score.errors import InputError
+    from score.core.errors import InputError
+    from score.plugins.trial import trial
     from score.reading.documents import parse_yaml
 
     options = {}

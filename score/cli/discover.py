@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from score.errors import DataWarning, InputError
+from score.core.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
-    from score.prior import Prior
+    from score.core.prior import Prior
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,8 +54,8 @@ def run(args: argparse.Namespace) -> int:
     options = _options(args.set)
 
     from score.discovery.analysis import discover, find_method
-    from score.escaping import spreadsheet_cell
     from score.reading import read_table
+    from score.writing.escaping import spreadsheet_cell
     from score.writing.tables import table_csv
 
     with _stdout_to_stderr(), warnings.catch_warnings():
@@ -147,7 +147,7 @@ def _options(settings: list[str]) -> dict[str, Any]:
 
 
 def _prior(args: argparse.Namespace, names: list[str]) -> Prior:
-    from score.prior import Prior
+    from score.core.prior import Prior
     from score.reading.names import split_names
     from score.reading.priors import read_prior, split_edge
 
@@ -174,8 +174,8 @@ def _prior(args: argparse.Namespace, names: list[str]) -> Prior:
 
 
 def _check_out(folder: Path, inputs: list[str]) -> None:
+    from score.discovery.report.folder import FILES
     from score.writing.files import check_folder
-    from score.writing.folder import FILES
 
     check_folder(folder)
     outputs = {(folder / name).resolve() for name in FILES}

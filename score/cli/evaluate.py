@@ -5,7 +5,7 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from score.errors import InputError, unknown
+from score.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _on_the_same_variables(truth: "pd.DataFrame", estimate: "pd.DataFrame") -> list["pd.DataFrame"]:
     """A matrix names every variable. An edge list may leave out those that have no edge."""
-    from score.checks import listing
+    from score.core.checks import listing
     from score.reading.names import spelling
 
     respelt = {name: spelling(name, list(truth)) for name in estimate}

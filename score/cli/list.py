@@ -13,9 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score import catalogue
     from score.bench.study import named_studies
-    from score.errors import InputError
+    from score.core.errors import InputError
+    from score.plugins import catalogue
     from score.reading import read_yaml
 
     for kind, heading in _HEADINGS.items():

@@ -12,18 +12,19 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from score import catalogue, progress
-from score.checks import MAX_CELLS, check_size, inspect_samples, listing
-from score.diagnostics import Diagnosis, diagnose
+from score.core import progress
+from score.core.checks import MAX_CELLS, check_size, inspect_samples, listing
+from score.core.errors import DataWarning, InputError
+from score.core.graphs import is_dag
+from score.core.options import check_choice, check_count
+from score.core.prior import Prior
+from score.discovery.diagnostics import Diagnosis, diagnose
 from score.discovery.fitting import Recipe, placed
 from score.discovery.knowledge import named_prior, restricted
 from score.discovery.result import Discovery
 from score.discovery.scaling import canonical_order, tamed
 from score.discovery.stability import Stability, check_rows, resample
-from score.errors import DataWarning, InputError
-from score.graphs import is_dag
-from score.options import check_choice, check_count
-from score.prior import Prior
+from score.plugins import catalogue
 from score.reading.layout import INDEX_NAME
 from score.reading.names import choose_columns
 from score.reading.tables import read_table

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from score import catalogue
-from score.checks import inspect_samples
-from score.contracts import Estimate
+from score.core.checks import inspect_samples
+from score.core.contracts import Estimate
+from score.core.errors import DataWarning, InputError
+from score.core.prior import Prior
 from score.discovery.knowledge import check_honoured, restricted
 from score.discovery.scaling import canonical_order, unit_free
-from score.errors import DataWarning, InputError
 from score.estimators.sorting import SortAndPrune
-from score.prior import Prior
+from score.plugins import catalogue
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from score.contracts import Estimate
-from score.errors import InputError
-from score.prior import Prior
+from score.core.contracts import Estimate
+from score.core.errors import InputError
+from score.core.prior import Prior
 from score.reading.names import spelling
 from score.reading.priors import prior_from, read_prior
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from score.diagnostics import Effect
+    from score.discovery.diagnostics import Effect
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,13 +74,13 @@ class Discovery:
         """Draw the graph with causes to the left, on ``ax`` or on a new figure that fits it."""
         import matplotlib.pyplot as plt
 
-        from score.writing.picture import draw
+        from score.discovery.report.picture import draw
 
         return draw(self.to_networkx(), plt.figure() if ax is None else ax)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the files of ``score discover --out``."""
-        from score.writing.folder import save
+        from score.discovery.report.folder import save
 
         save(self, Path(folder))
 
@@ -90,7 +90,7 @@ class Discovery:
         return f"Discovery: {self._summary()}\n{table}".rstrip()
 
     def _repr_html_(self) -> str:
-        from score.writing.report import notebook_html
+        from score.discovery.report.page import notebook_html
 
         return notebook_html(self)
 

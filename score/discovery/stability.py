@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from score.checks import MIN_ROWS
+from score.core.checks import MIN_ROWS
+from score.core.errors import InputError
+from score.core.parallel import blas_threads, core_count
+from score.core.progress import track
 from score.discovery.fitting import Recipe, placed
-from score.errors import InputError
-from score.parallel import blas_threads, core_count
-from score.progress import track
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,1 @@
-"""scikit-learn style classes over the mathematics, one a file."""
+"""The methods: each one's class and mathematics in one module or package."""

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from score.checks import check_samples
-from score.contracts import Estimate
-from score.errors import InputError, unknown
-from score.graphs import causal_order
-from score.parallel import blas_threads, core_count
-from score.prior import Constraints, Prior
+from score.core.checks import check_samples
+from score.core.contracts import Estimate
+from score.core.errors import InputError, unknown
+from score.core.graphs import causal_order
+from score.core.parallel import blas_threads, core_count
+from score.core.prior import Constraints, Prior
 
 
 class Estimator:
@@ -54,9 +54,15 @@ class Estimator:
         if found.p_values is not None:
             self.p_values_ = np.full((d, d), np.nan)
             self.p_values_[block] = found.p_values
+        self.scores_ = None
+        if found.scores is not None:
+            self.scores_ = np.full((d, d), found.scores.min())
+            self.scores_[block] = found.scores
         order = np.append(varying[found.order], np.flatnonzero(samples.constant))
         self.order_ = causal_order(self.adjacency_ | known.before, prefer=order)
-        self.estimate_ = Estimate(self.adjacency_, self.order_, self.p_values_, found.note)
+        self.estimate_ = Estimate(
+            self.adjacency_, self.order_, self.p_values_, found.note, self.scores_
+        )
         self.n_features_in_ = d
         vars(self).pop("feature_names_in_", None)
         if hasattr(X, "columns"):
@@ -82,6 +88,11 @@ class Estimator:
             raise InputError(unknown("parameter", name, self.get_params()))
         vars(self).update(params)
         return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from before a parameter was added gets its default."""
+        defaults = {name: p.default for name, p in inspect.signature(type(self)).parameters.items()}
+        vars(self).update(defaults | ({"scores_": None} if "order_" in state else {}) | state)
 
     def __repr__(self) -> str:
         defaults = inspect.signature(type(self)).parameters

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from score.contracts import Estimate
+from score.core.contracts import Estimate
+from score.core.graphs import causal_order, check_order
+from score.core.options import check_choice, check_count
+from score.core.prior import Constraints, Prior
 from score.estimators.base import Estimator
-from score.estimators.stages import KernelRows, Pruning
-from score.graphs import causal_order, check_order
-from score.options import check_choice, check_count
-from score.ordering import leaf_order, r2_order
-from score.prior import Constraints, Prior
-from score.stein import Stein
+from score.estimators.ordering import KernelRows, leaf_order, r2_order
+from score.estimators.pruning import Pruning
+from score.numerics.stein import Stein
 
 
 class SortAndPrune(Estimator):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-from score.errors import InputError, unknown
+from score.core.errors import InputError, unknown
 from score.reading.numerals import is_number
 from score.reading.sources import encoding_of, parsing, text_lines
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from score.errors import InputError
+from score.core.errors import InputError
 from score.reading.sources import Source, encoding_of, opened, text_lines
 
 _TAG = "tag:yaml.org,2002:"

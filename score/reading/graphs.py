@@ -9,13 +9,13 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from score.checks import check_names, listing
-from score.errors import DataWarning, InputError, unknown
-from score.escaping import from_spreadsheet_cell
+from score.core.checks import check_names, listing
+from score.core.errors import DataWarning, InputError, unknown
 from score.reading.cells import Row, sheet_grid, text_grid
 from score.reading.names import spelling
 from score.reading.numerals import Style, is_missing, is_number
 from score.reading.sources import Source, file_format, opened, parsing
+from score.writing.escaping import from_spreadsheet_cell
 
 _ENDS = (
     ("cause", "effect"),

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from score.errors import InputError
+from score.core.errors import InputError
 from score.reading.cells import Row
 from score.reading.numerals import is_missing, is_number, is_whole
 

@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from score.checks import check_names
-from score.errors import InputError, unknown
-from score.escaping import from_spreadsheet_cell
+from score.core.checks import check_names
+from score.core.errors import InputError, unknown
+from score.writing.escaping import from_spreadsheet_cell
 
 
 def spelling(word: str, names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from score.errors import InputError
+from score.core.errors import InputError
 
 _MISSING = re.compile(
     r"|-{1,2}|[.?–—]|n/?a|n\.a\.|<na>|nat|null|none|missing|#(n/a|div/0!|value!|num!|ref!|name\?)"

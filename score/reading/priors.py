@@ -4,8 +4,8 @@ import os
 import re
 from typing import Any
 
-from score.errors import InputError, unknown
-from score.prior import Prior
+from score.core.errors import InputError, unknown
+from score.core.prior import Prior
 from score.reading.documents import read_yaml
 from score.reading.sources import Source
 

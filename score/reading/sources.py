@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from score.errors import InputError
+from score.core.errors import InputError
 
 Source = str | os.PathLike[str]
 

@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from score.checks import MAX_CELLS, MAX_ROWS, check_names, check_size
-from score.errors import InputError
+from score.core.checks import MAX_CELLS, MAX_ROWS, check_names, check_size
+from score.core.errors import InputError
 from score.reading.cells import Grid, Row, count_lines, sheet_grid, text_grid
 from score.reading.layout import INDEX_NAME, find_layout
 from score.reading.names import choose_columns

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from score import memory
-from score.contracts import Dataset
-from score.options import check_choice, check_count
-from score.parallel import blas_threads
+from score.core import memory
+from score.core.contracts import Dataset
+from score.core.options import check_choice, check_count
+from score.core.parallel import blas_threads
 from score.simulation.mechanisms import MECHANISMS
 from score.simulation.random_graphs import parse_graph, random_dag
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from score.errors import InputError, unknown
+from score.core.errors import InputError, unknown
 
 
 def parse_graph(graph: object, d: int) -> tuple[str, float]:

@@ -1,1 +1,1 @@
-"""Results as text, tables, pictures and pages."""
+"""Text made inert for each format, and files that appear whole or not at all."""

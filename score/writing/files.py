@@ -1,10 +1,12 @@
 """Put finished files into a folder, so that a failure never leaves half of one."""
 
 import os
-from collections.abc import Mapping
+import platform
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from score.errors import InputError
+from score.core.errors import InputError
 
 
 def check_folder(folder: Path) -> None:
@@ -16,16 +18,26 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"cannot write to {folder}: permission denied")
 
 
-def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    """Write each file under a temporary name, then rename them all."""
-    check_folder(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    drafts = {name: folder / f".{name}.{os.getpid()}.tmp" for name in files}
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of ``path`` once it is written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{platform.node()}.{os.getpid()}.tmp")
     try:
-        for name, content in files.items():
-            drafts[name].write_bytes(content.encode() if isinstance(content, str) else content)
-        for name, draft in drafts.items():
-            draft.replace(folder / name)
+        yield draft
+        draft.replace(path)
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Write every file under a temporary name, and only then rename them, the last one first."""
+    check_folder(folder)
+    with ExitStack() as drafts:
+        for name, content in files.items():
+            raw = content.encode(errors="replace") if isinstance(content, str) else content
+            drafts.enter_context(replacing(folder / name)).write_bytes(raw)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    write_files(path.parent, {path.name: content})

@@ -5,7 +5,7 @@ import re
 
 import networkx as nx
 
-from score.escaping import dot
+from score.writing.escaping import dot
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from score.escaping import latex, spreadsheet_cell
+from score.writing.escaping import latex, spreadsheet_cell
 
 _HEADINGS = {
     "cause": "Cause",

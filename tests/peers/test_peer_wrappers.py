@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import score
-from score import catalogue
-from score.equivalence import cpdag
-from score.graphs import is_dag
+from score.core.equivalence import cpdag
+from score.core.graphs import is_dag
+from score.plugins import catalogue
 
 # 2 → 1 ← 3 and 1 → 0 can be directed from the data; 4 → 5 cannot.
 TRUTH = np.zeros((6, 6), dtype=np.int8)

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from score.catalogue import shipped
+from score.plugins.catalogue import shipped
 
 CLIENTS = (
     "sacct",

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from score import catalogue
 from score.bench import results
 from score.bench.render import figures, formats, paired, published, report, tables
 from score.bench.render.summary import summarise
+from score.plugins import catalogue
+from score.writing.files import write_file
 
 
 def render(folder: Path | str) -> list[Path]:
@@ -27,7 +28,7 @@ def render(folder: Path | str) -> list[Path]:
     files["report.html"] = report.page(study, made, drawn)
 
     for name, content in files.items():
-        results.write_atomically(folder / name, content)
+        write_file(folder / name, content)
     # What an earlier version of the study called for must not pass for a current result.
     metrics = [*catalogue.names("metrics"), *study.results.metrics]
     for name in _optional_files(metrics) - set(files):

@@ -12,7 +12,7 @@ import numpy as np
 
 from score.bench.render.summary import Study
 from score.bench.results import option_text
-from score.graphs import topological_order
+from score.core.graphs import topological_order
 
 CIRCLE_LIMIT = 12
 _RADIUS = 66

@@ -19,7 +19,7 @@ from PIL import Image
 
 from score.bench.render.published import PUBLISHED_RUNS, Comparison
 from score.bench.render.summary import Metric, Sample, Study
-from score.escaping import plot_text
+from score.writing.escaping import plot_text
 
 #: Figures that only some studies have.
 OPTIONAL = ("against_published", "accuracy_against_time")

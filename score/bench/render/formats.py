@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby, product
 from typing import Any
 
-from score import escaping
 from score.bench.results import csv_line
+from score.writing import escaping
 
 _PAGE = 104  # characters across a page, at the size that the LaTeX uses
 _PAGE_ROWS = 45

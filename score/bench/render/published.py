@@ -4,8 +4,8 @@ import csv
 import math
 from dataclasses import dataclass
 
-from score import catalogue
 from score.bench.render.summary import Metric, Sample, Scenario, Study
+from score.plugins import catalogue
 
 PUBLISHED_RUNS = 10
 AGREEMENT = 3  # the largest |z| that counts as agreeing

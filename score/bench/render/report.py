@@ -4,24 +4,17 @@ from base64 import b64encode
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from score.bench.render import drawings, formats
 from score.bench.render.figures import Picture
 from score.bench.render.formats import Table
 from score.bench.render.summary import Study
 from score.bench.results import option_text
+from score.writing.templates import templates
 
 
 def page(study: Study, tables: list[Table], pictures: list[Picture]) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates(Path(__file__).parent)
     environment.filters |= {
         "base64": lambda content: b64encode(content).decode(),
         "spans": formats.spans,

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from score import catalogue
 from score.bench.results import Results
+from score.plugins import catalogue
 
 _FIRST = ("shd", "sid", "d_top", "parent_aid", "precision", "recall", "f1")
 _SELF_EXPLAINING = ("name", "graph", "noise")  # options whose value needs no key beside it

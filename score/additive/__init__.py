@@ -1,5 +1,0 @@
-"""Additive models: thin-plate splines, smoothing by GCV, and a test for each term."""
-
-from score.additive.models import AdditiveFit, AdditiveModels
-
-__all__ = ["AdditiveFit", "AdditiveModels"]

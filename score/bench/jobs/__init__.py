@@ -1,0 +1,1 @@
+"""Plan a study's jobs, run them, and supervise each."""

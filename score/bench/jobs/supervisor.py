@@ -1,0 +1,160 @@
+"""Run a task in a child process, so that a crash, a kill or a hang becomes a record."""
+
+import json
+import os
+import select
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from score.bench.jobs.store import Record
+from score.core.errors import InputError
+
+_UNTIMED_SECONDS = 300  # allowed on top of the limit, for all that the clock leaves out
+_POLL_SECONDS = 0.2
+
+
+class Clock:
+    """The time that counts. The task starts and stops it, and its supervisor keeps a copy."""
+
+    def __init__(self, pipe: int | None = None) -> None:
+        self._pipe, self._spent = pipe, 0.0
+        self._since: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self._spent + (0 if self._since is None else time.perf_counter() - self._since)
+
+    def set(self, running: bool) -> None:
+        self._spent, self._since = self.seconds, time.perf_counter() if running else None
+        if self._pipe is not None:
+            os.write(self._pipe, bytes([running]))
+
+
+Task = Callable[[Clock], Record]
+
+
+def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner: int) -> Record:
+    """The task's record, with ``status``, ``peak_mb`` and, for a failure, ``note``.
+
+    Its output goes to ``log``. If the process ``owner`` ends, so does this one, with no record.
+    """
+    answer = scratch / "record.json"
+    events, announce = os.pipe()
+    lifeline, held = os.pipe()
+    child = os.fork()
+    if child == 0:
+        os.close(held)
+        _serve(task, log, answer, announce, lifeline)
+    os.close(announce)
+
+    started, clock, timed_out = time.monotonic(), Clock(), False
+    listening = [events]
+    while True:
+        pid, status, usage = os.wait4(child, os.WNOHANG)
+        if pid:
+            break
+        overall = time.monotonic() - started - _UNTIMED_SECONDS
+        late = timeout is not None and max(clock.seconds, overall) > timeout
+        if late or not is_alive(owner):
+            _kill_tree(child)
+            _, status, usage = os.wait4(child, 0)
+            timed_out = late
+            break
+        # The pipe closes as the child ends, which wakes this at once.
+        if select.select(listening, [], [], _POLL_SECONDS if listening else 0.005)[0]:
+            if news := os.read(events, 4096):
+                clock.set(bool(news[-1]))
+            else:
+                listening = []
+
+    seconds = clock.seconds
+    code = os.waitstatus_to_exitcode(status)
+    if code == 0 and answer.exists():
+        record = {"status": "ok", "seconds": seconds} | json.loads(answer.read_bytes())
+        timed_out = timeout is not None and record["seconds"] > timeout
+    elif code < 0:
+        hint = " (out of memory?)" if code == -signal.SIGKILL else ""
+        note = f"killed by signal {-code}: {signal.strsignal(-code)}{hint}"
+        record = {"status": "error", "seconds": seconds, "note": note}
+    else:
+        note = f"the process ended with exit status {code} before it answered"
+        record = {"status": "error", "seconds": seconds, "note": note}
+    if timed_out:
+        record = {"status": "timeout", "seconds": seconds, "note": f"timed out at {timeout:g} s"}
+    elif record["status"] != "ok" and "killed by signal" in record["note"]:
+        # Someone may be killing the whole run, process by process. That is no failure of the task.
+        time.sleep(1)
+    if not is_alive(owner):
+        raise SystemExit("the run has ended")
+    if record["status"] != "ok":
+        with log.open("a", errors="replace") as file:
+            print(f"{record['status']}: {record['note']}", file=file)
+    return record | {"peak_mb": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)}
+
+
+def _serve(task: Task, log: Path, answer: Path, announce: int, lifeline: int) -> NoReturn:
+    code = 1
+    try:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        log.unlink(missing_ok=True)  # an orphan may still be writing to the old one
+        output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+        threading.Thread(target=_end_with_supervisor, args=(lifeline,), daemon=True).start()
+
+        try:
+            text = json.dumps(task(Clock(announce)))
+        except BaseException as error:
+            traceback.print_exc()
+            text = json.dumps({"status": "error", "note": cause(error)})
+        answer.write_text(text)
+        sys.stdout.flush()
+        code = 0
+        if "multiprocessing" in sys.modules:
+            _kill_tree(os.getpid(), spare_root=True)  # pools that the task left open
+    finally:
+        os._exit(code)
+
+
+def cause(error: BaseException) -> str:
+    """An exception as one line for runs.csv."""
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return " ".join(text.split()).removesuffix(":")[:500]
+
+
+def _end_with_supervisor(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    _kill_tree(os.getpid())
+
+
+def is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    with suppress(OSError):  # a killed process lingers until its parent collects it
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return True
+
+
+def _kill_tree(pid: int, spare_root: bool = False) -> None:
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(pid)
+        family = root.children(recursive=True)
+        if not spare_root:
+            family.insert(len(family) if pid == os.getpid() else 0, root)
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()

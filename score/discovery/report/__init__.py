@@ -1,0 +1,1 @@
+"""A discovery's picture, page and folder."""

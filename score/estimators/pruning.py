@@ -1,0 +1,143 @@
+"""Pruning: regress each node on its candidate parents, and test every term."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from score.core import memory
+from score.core.contracts import Estimate
+from score.core.errors import InputError
+from score.core.graphs import complete_dag
+from score.core.options import check_choice, check_positive
+from score.core.parallel import thread_map
+from score.core.prior import Constraints
+from score.numerics.additive import AdditiveModels
+from score.numerics.additive.boosting import boosting_neighbours
+from score.numerics.additive.models import basis_dimension
+
+MANY_ROWS = 5000
+MIN_EFFECT = 0.01
+FEW_VARIABLES = 50
+SWITCH = ["auto", True, False]
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """From candidate edges, or from an order, to a graph."""
+
+    cutoff: float
+    pruner: str | None
+    correction: str
+    neighbours: bool | str
+    min_effect: float | str
+
+    def __post_init__(self) -> None:
+        check_positive("cutoff", self.cutoff, most=1)
+        check_choice("pruner", self.pruner, ["gam", "pygam", None])
+        check_choice("correction", self.correction, ["auto", "bonferroni", "none"])
+        check_choice("neighbours", self.neighbours, SWITCH)
+        if self.min_effect not in ("auto", 0):
+            check_positive("min_effect", self.min_effect)
+            if self.pruner == "pygam":
+                raise InputError("the pygam pruner measures no effect sizes: leave min_effect out")
+
+    def selects(self, n: int, d: int) -> bool:
+        """Whether to select neighbours: the complete DAG is too wide, for time or for the rows."""
+        if self.neighbours == "auto":
+            return d > FEW_VARIABLES or 8 * d > 3 * n
+        return bool(self.neighbours)
+
+    def check_size(self, n: int, d: int) -> None:
+        """Refuse, before the ordering starts, what ``of_order`` could not finish."""
+        if self.pruner is None:
+            return
+        if self.selects(n, d):
+            memory.require(300.0 * n * d, "neighbour selection", "use fewer rows or columns")
+        else:
+            p = d * basis_dimension(n, d - 1)
+            memory.require(40.0 * p * p + 24.0 * n * p, "pruning", "set neighbours=true")
+
+    def of_order(
+        self, X: np.ndarray, order: np.ndarray, known: Constraints, n_jobs: int, note: str = ""
+    ) -> Estimate:
+        candidates = complete_dag(order) & known.allowed
+        if self.pruner is not None and self.selects(*X.shape):
+            candidates = boosting_neighbours(X, candidates, n_jobs)
+            note = join_notes(note, "neighbour selection")
+        return self.of_graph(AdditiveModels(X), candidates, order, known, n_jobs, note)
+
+    def of_graph(
+        self,
+        models: AdditiveModels,
+        candidates: np.ndarray,
+        order: np.ndarray,
+        known: Constraints,
+        n_jobs: int,
+        note: str = "",
+    ) -> Estimate:
+        candidates = candidates | known.required
+        if self.pruner is None:
+            return Estimate(candidates, order, None, note)
+        if self.pruner == "pygam":
+            P = pygam_p_values(models.X, candidates)
+        else:
+            P, effects = gam_tests(models, candidates, n_jobs)
+            # With enough rows, the additive model's slightest misfit is significant.
+            automatic = MIN_EFFECT if len(models.X) > MANY_ROWS else 0
+            if least := automatic if self.min_effect == "auto" else float(self.min_effect):
+                candidates = effects >= least
+                note = join_notes(note, f"effects under {least:g} dropped")
+        cutoff, d = self.cutoff, len(order)
+        if self.correction == "bonferroni" or (self.correction == "auto" and d > FEW_VARIABLES):
+            # Selection has already searched all d - 1 possible parents, so they all count.
+            cutoff /= d - 1
+            note = join_notes(note, f"cutoff corrected to {cutoff:.2g}")
+        return Estimate((candidates & (cutoff > P)) | known.required, order, P, note)
+
+
+def join_notes(*notes: str) -> str:
+    return "; ".join(filter(None, notes))
+
+
+def gam_tests(
+    models: AdditiveModels, candidates: np.ndarray, n_jobs: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """The p-value (d, d) and the effect size (d, d) of each candidate edge; NaN elsewhere."""
+    effects = np.full(candidates.shape, np.nan)
+
+    def test(j: int, parents: np.ndarray) -> np.ndarray:
+        fit = models.fit(j, parents)
+        effects[parents, j] = fit.effects
+        return fit.p_values
+
+    return _test_nodes(test, candidates, n_jobs), effects
+
+
+def pygam_p_values(X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """The p-values from pyGAM's P-splines at its default smoothing. Its test is not calibrated."""
+    from pygam import LinearGAM
+
+    def test(j: int, parents: np.ndarray) -> np.ndarray:
+        model = LinearGAM(n_splines=max(4, basis_dimension(len(X), len(parents))))
+        with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
+            warnings.simplefilter("ignore")
+            return np.array(model.fit(X[:, parents], X[:, j]).statistics_["p_values"][:-1])
+
+    return _test_nodes(test, candidates, n_jobs=1)  # silencing pyGAM is not safe in threads
+
+
+def _test_nodes(
+    test: Callable[[int, np.ndarray], np.ndarray], candidates: np.ndarray, n_jobs: int
+) -> np.ndarray:
+    P = np.full(candidates.shape, np.nan)
+
+    def fill(j: int) -> None:
+        parents = np.flatnonzero(candidates[:, j])
+        P[parents, j] = test(j, parents)
+
+    thread_map(fill, np.flatnonzero(candidates.any(axis=0)).tolist(), n_jobs, "pruning")
+    return P

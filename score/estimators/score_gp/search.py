@@ -1,0 +1,157 @@
+"""Local search over DAGs for the highest Gaussian-process evidence."""
+
+import numpy as np
+
+from score.core.graphs import complete_dag
+from score.core.parallel import thread_map
+from score.core.prior import Constraints
+from score.estimators.score_gp.evidence import Evidence, NodeModel
+
+PROMISING_Z = 2.0
+TRIES = 2  # candidates fitted at each step of growth
+SLACK = 5.0  # nats that growth may fall below its best before it gives up
+LOOK_AHEAD = 4
+NEAR_MISS = 15.0  # a reversal that loses less than this is retried with both nodes refitted
+MAX_SWEEPS = 10
+
+
+class Search:
+    """The score of a graph is the sum of its nodes' evidence, less ``penalty`` for each edge."""
+
+    def __init__(self, X: np.ndarray, penalty: float, known: Constraints, n_jobs: int) -> None:
+        self.evidence, self.penalty, self.known, self.n_jobs = Evidence(X), penalty, known, n_jobs
+        self.d = X.shape[1]
+        self.models = [self.evidence.root(j) for j in range(self.d)]
+        # One cache a node. No two threads work on one node, so no result depends on timing.
+        self.fits: list[dict[tuple[int, ...], NodeModel]] = [{} for _ in range(self.d)]
+        self.screens: list[dict[tuple[int, ...], np.ndarray]] = [{} for _ in range(self.d)]
+
+    def run(self, start: np.ndarray, order: np.ndarray) -> np.ndarray:
+        """Boolean (d, d): the best graph found from ``start``, a DAG that follows ``order``."""
+        forward = complete_dag(order) & self.known.allowed
+
+        def first_fit(j: int) -> NodeModel:
+            model = self.changed(self.models[j], *np.flatnonzero(start[:, j]).tolist())
+            return self.improved(model, forward[:, j])
+
+        self.models = thread_map(first_fit, range(self.d), self.n_jobs, "parents")
+        for _ in range(MAX_SWEEPS):
+            before = self.graph()
+            self.reverse_edges()
+            for j in order:
+                self.models[j] = self.improved(self.models[j], self.possible(self.graph(), j))
+            if np.array_equal(before, self.graph()):
+                break
+        return self.graph()
+
+    def graph(self) -> np.ndarray:
+        A = np.zeros((self.d, self.d), bool)
+        for model in self.models:
+            A[model.parents, model.node] = True
+        return A
+
+    def score(self, *models: NodeModel) -> float:
+        return sum(model.evidence - self.penalty * len(model.parents) for model in models)
+
+    def possible(self, A: np.ndarray, j: int) -> np.ndarray:
+        """Boolean (d,): the nodes that may be parents of j, given the rest of A."""
+        return self.known.allowed[:, j] & ~descendants(A | self.known.before, j)
+
+    def changed(self, model: NodeModel, *toggled: int, bar: float = -np.inf) -> NodeModel:
+        """``model`` with each of ``toggled`` added as a parent, or removed if it is one.
+
+        A score below ``bar`` is of no interest, and may be understated.
+        """
+        parents, fits = tuple(sorted({*model.parents} ^ {*toggled})), self.fits[model.node]
+        bar += self.penalty * len(parents)
+        if parents not in fits or fits[parents].ceiling > bar:
+            fits[parents] = self.evidence.fit(parents, fits.get(parents, model), bar)
+        return fits[parents]
+
+    def improved(self, model: NodeModel, possible: np.ndarray) -> NodeModel:
+        """Add and remove parents until neither helps."""
+        while (better := self.shrunk(self.grown(model, possible))) is not model:
+            model = better
+        return model
+
+    def grown(self, model: NodeModel, possible: np.ndarray) -> NodeModel:
+        """Add parents one by one, and go back to the best model on the way.
+
+        Parents that act jointly show little until most are in, so growth goes on through losses.
+        """
+        best = model
+        while len(model.parents) < len(best.parents) + LOOK_AHEAD:
+            options = []
+            for c in self.promising(model, possible):
+                options.append(self.changed(model, c, bar=self.score(best) - SLACK))
+                if self.score(options[-1]) > self.score(best):
+                    break
+            if not options:
+                break
+            model = max(options, key=self.score)
+            if self.score(model) < self.score(best) - SLACK:
+                break
+            best = max(best, model, key=self.score)
+        return best
+
+    def promising(self, model: NodeModel, possible: np.ndarray) -> list[int]:
+        z = self.screens[model.node].setdefault(model.parents, np.full(self.d, np.nan))
+        z[[*model.parents]] = -np.inf
+        if len(new := np.flatnonzero(possible & np.isnan(z))):
+            z[new] = self.evidence.screen(model, new)
+        candidates = np.flatnonzero(possible & (z > PROMISING_Z))
+        return candidates[np.argsort(-z[candidates])[:TRIES]].tolist()
+
+    def shrunk(self, model: NodeModel) -> NodeModel:
+        """The best of ``model`` and those with one parent fewer."""
+        free = [c for c in model.parents if not self.known.required[c, model.node]]
+        smaller = [self.changed(model, c, bar=self.score(model)) for c in free]
+        return max([model, *smaller], key=self.score)
+
+    def reverse_edges(self) -> None:
+        """Reverse edges, the most promising first, wherever that raises the score."""
+        A = self.graph()
+        edges = [(i, j) for i, j in np.argwhere(A).tolist() if self.reversible(A, i, j)]
+
+        def removals(j: int) -> list[NodeModel]:
+            return [self.changed(self.models[j], i) for i, effect in edges if effect == j]
+
+        def gains(i: int) -> list[float]:
+            return [self.reversal_gain(i, j) for cause, j in edges if cause == i]
+
+        thread_map(removals, range(self.d), self.n_jobs, "removals")  # so that gains only read them
+        gain = np.concatenate(thread_map(gains, range(self.d), self.n_jobs, "reversals"))
+        for i, j in (edges[k] for k in np.argsort(-gain)):
+            if A[i, j] and self.reversible(A, i, j) and self.reversal_gain(i, j) > -NEAR_MISS:
+                self.try_reversal(A, i, j)
+                A = self.graph()
+
+    def reversible(self, A: np.ndarray, i: int, j: int) -> bool:
+        without = A.copy()
+        without[i, j] = False
+        return bool(self.possible(without, i)[j])
+
+    def reversal_gain(self, i: int, j: int) -> float:
+        cause, effect = self.models[i], self.models[j]
+        now, without = self.score(cause, effect), self.score(self.changed(effect, i))
+        return without + self.score(self.changed(cause, j, bar=now - without - NEAR_MISS)) - now
+
+    def try_reversal(self, A: np.ndarray, i: int, j: int) -> None:
+        """Turn i → j round, let both nodes choose their parents anew, and keep it if better."""
+        A = A.copy()
+        A[i, j], A[j, i] = False, True
+        new_i = self.improved(self.changed(self.models[i], j), self.possible(A, i))
+        A[:, i] = False
+        A[new_i.parents, i] = True
+        new_j = self.improved(self.changed(self.models[j], i), self.possible(A, j))
+        if self.score(new_i, new_j) > self.score(self.models[i], self.models[j]):
+            self.models[i], self.models[j] = new_i, new_j
+
+
+def descendants(A: np.ndarray, j: int) -> np.ndarray:
+    """Boolean (d,): the nodes that a directed path leads to from j."""
+    found = new = A[j].copy()
+    while new.any():
+        new = A[new].any(axis=0) & ~found
+        found = found | new
+    return found

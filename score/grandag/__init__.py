@@ -1,1 +1,0 @@
-"""GraN-DAG: neighbour selection (trees), the networks and their step (networks), training."""

@@ -1,0 +1,1 @@
+"""Linear algebra, kernels, Stein estimates and additive models."""

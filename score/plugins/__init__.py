@@ -1,0 +1,1 @@
+"""Find, load and call plug-ins, and what wrappers of other packages share."""
