@@ -1,5 +1,6 @@
 """Recorded data sets: a table of samples with its true graph."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -48,4 +49,4 @@ def rescaled(data: Dataset, rule: str | bool) -> Dataset:
     X = data.samples.to_numpy(dtype=float, copy=True)
     varying = X.max(axis=0) > X.min(axis=0)
     X[:, varying] = standardized(X[:, varying])
-    return Dataset(pd.DataFrame(X, columns=data.samples.columns), data.adjacency)
+    return replace(data, samples=pd.DataFrame(X, columns=data.samples.columns))
