@@ -1,18 +1,20 @@
 """The ``score`` command.
 
-Each subcommand is a module here with ``add_arguments(parser)`` and ``run(args) -> int``. It imports
-what it needs inside ``run``, so that ``--help`` stays quick.
+Every module here is a subcommand, with ``add_arguments(parser)`` and ``run(args) -> int``. It
+imports what it needs inside ``run``, so that ``--help`` stays quick.
 """
 
 import argparse
+import pkgutil
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from score import __version__
 from score.core.errors import InputError
 
-COMMANDS = ("discover", "simulate", "evaluate", "bench", "figures", "list", "check")
+COMMANDS = [each.name for each in pkgutil.iter_modules(__path__) if not each.name.startswith("_")]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,9 +34,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(words[:split])
     args.passed_on = words[split + 1 :]
     try:
-        return args.run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return args.run(args)
     except (InputError, OSError) as error:
         print(f"score: error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
+    print("score: warning:", *str(message).split(), file=sys.stderr)
