@@ -36,8 +36,10 @@ def parse_settings(settings: Iterable[str], plugin: Configurable) -> dict[str, A
     defaults = plugin.options()
     needed = {key: value for key, value in options.items() if defaults.get(key) is Parameter.empty}
     for key in nones:
+        if repr(defaults.get(key)) == "'none'":
+            continue
         options[key] = None
-        for value in ["none"] if repr(defaults.get(key)) == "'none'" else [None, "none"]:
+        for value in (None, "none"):
             with suppress(InputError):
                 plugin.check_options({**needed, key: value})
                 options[key] = value
