@@ -18,9 +18,9 @@ Result = TypeVar("Result")
 def core_count(n_jobs: int | None) -> int:
     """None is one core, -1 all of them, -2 all but one."""
     if n_jobs is None or n_jobs > 0:
-        return n_jobs or 1
+        return int(n_jobs or 1)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, (cores or 1) + 1 + n_jobs)
+    return max(1, (cores or 1) + 1 + int(n_jobs))
 
 
 @contextmanager

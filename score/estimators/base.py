@@ -4,32 +4,53 @@ This follows scikit-learn's protocol without importing it, which would cost ever
 """
 
 import inspect
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from score.core.checks import check_samples
+from score.core.checks import Samples, check_samples
 from score.core.contracts import Estimate
 from score.core.errors import InputError, unknown
 from score.core.graphs import causal_order
+from score.core.options import Check
 from score.core.parallel import blas_threads, core_count
 from score.core.prior import Constraints, Prior
 
 
 class Estimator:
-    """After ``fit``:
+    """A method. A subclass stores its parameters, lists their ``_constraints`` and has ``_fit``."""
 
-    adjacency_: (d, d), where [i, j] = 1 means i → j.
-    order_: (d,) column positions, roots first.
-    p_values_: (d, d) for the edges tested, NaN elsewhere; None if the method tests none.
-    estimate_: the three together, with a note on any approximation that was chosen.
-    """
-
+    _constraints: ClassVar[dict[str, Check]] = {}
     prior: Prior | None = None
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: None = None) -> Self:
-        """Learn a graph over the columns of X (n, d), an array or a DataFrame."""
+        """Learn a graph over the columns of X.
+
+        Parameters
+        ----------
+        X : array, DataFrame or Arrow table of shape (n, d)
+            A row for each observation. It is not changed. A constant column gets no edge, and
+            comes as late in the order as the prior allows.
+        y : None
+            Ignored, as in scikit-learn's unsupervised estimators.
+
+        Returns
+        -------
+        self
+            The estimator, with its learned attributes set.
+
+        Raises
+        ------
+        InputError
+            If a parameter, the data or the prior cannot be used.
+
+        Warns
+        -----
+        DataWarning
+            If the data may make the answer unreliable.
+        """
         self.check_params()
         samples = check_samples(X)
         names, d = samples.names, len(samples.names)
@@ -42,32 +63,22 @@ class Estimator:
                 f"{names[j]!r} reaches {size[j]:.1e}, too extreme to square; rescale it"
             )
 
-        varying = np.flatnonzero(~samples.constant)
-        values = samples.values[:, varying] if samples.constant.any() else samples.values
-        with blas_threads(1):  # n_jobs alone decides how many cores are used
-            found = self._fit(values, known.subset(varying), core_count(self.n_jobs))
-
-        block = np.ix_(varying, varying)
-        self.adjacency_ = np.zeros((d, d), dtype=int)
-        self.adjacency_[block] = found.adjacency
-        self.p_values_ = None
-        if found.p_values is not None:
-            self.p_values_ = np.full((d, d), np.nan)
-            self.p_values_[block] = found.p_values
-        self.scores_ = None
-        if found.scores is not None:
-            self.scores_ = np.full((d, d), found.scores.min())
-            self.scores_[block] = found.scores
-        order = np.append(varying[found.order], np.flatnonzero(samples.constant))
-        self.order_ = causal_order(self.adjacency_ | known.before, prefer=order)
-        self.estimate_ = Estimate(
-            self.adjacency_, self.order_, self.p_values_, found.note, self.scores_
-        )
+        self.estimate_ = found = self._fit_samples(samples, known)
+        self.adjacency_, self.order_ = np.asarray(found.adjacency), np.asarray(found.order)
+        self.p_values_, self.scores_ = found.p_values, found.scores
         self.n_features_in_ = d
         vars(self).pop("feature_names_in_", None)
         if hasattr(X, "columns"):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
+
+    def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
+        """The answer on the whole table. Extend this to see its names or its constant columns."""
+        varying = np.flatnonzero(~samples.constant)
+        values = samples.values[:, varying] if samples.constant.any() else samples.values
+        with blas_threads(1):  # n_jobs alone decides how many cores are used
+            found = self._fit(values, known.subset(varying), core_count(self.n_jobs))
+        return placed(found, varying, known.before)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         """The method itself, on checked columns that all vary."""
@@ -79,6 +90,8 @@ class Estimator:
             raise InputError(f"prior must be a score.Prior, not {self.prior!r}")
         if not isinstance(self.n_jobs, int | np.integer | None) or self.n_jobs == 0:
             raise InputError(f"n_jobs must be a count, or -1 for all cores, not {self.n_jobs!r}")
+        for name, check in self._constraints.items():
+            check(name, getattr(self, name))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
@@ -107,3 +120,33 @@ class Estimator:
         from sklearn.utils import Tags, TargetTags
 
         return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+
+def placed(found: Estimate, columns: np.ndarray, before: np.ndarray) -> Estimate:
+    """An answer on ``columns`` as one on all d, given the prior's ``before`` (d, d).
+
+    The other columns, the constant ones, get no edge, no p-value and the lowest score. Each comes
+    as late in the order as the prior allows, and moves no column that the method has ordered.
+    """
+    d = len(before)
+
+    def widened(matrix: np.ndarray | None, fill: float, dtype: type = float) -> np.ndarray | None:
+        if matrix is None:
+            return None
+        whole: np.ndarray = np.full((d, d), fill, dtype)
+        whole[np.ix_(columns, columns)] = matrix
+        return whole
+
+    order = None
+    if found.order is not None:
+        rank = np.full(d, d)
+        rank[columns[found.order]] = np.arange(len(columns))
+        due = np.minimum(rank, np.where(before, rank, d).min(axis=1))
+        order = causal_order(before, prefer=np.argsort(due, kind="stable"))
+    return replace(
+        found,
+        adjacency=widened(found.adjacency, 0, int),
+        order=order,
+        p_values=widened(found.p_values, np.nan),
+        scores=widened(found.scores, 0 if found.scores is None else np.min(found.scores)),
+    )

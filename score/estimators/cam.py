@@ -10,13 +10,12 @@ from score.core.graphs import causal_order
 from score.core.parallel import thread_map
 from score.core.prior import Constraints, Prior
 from score.core.progress import track
-from score.estimators.base import Estimator
-from score.estimators.pruning import Pruning
+from score.estimators.pruning import PruningEstimator
 from score.numerics.additive import AdditiveModels
 from score.numerics.additive.boosting import boosting_neighbours
 
 
-class CAM(Estimator):
+class CAM(PruningEstimator):
     """Select neighbours by boosting, add edges greedily by additive likelihood, then prune.
 
     cutoff, correction, min_effect, prior, n_jobs: as for SCORE.
@@ -43,23 +42,16 @@ class CAM(Estimator):
         self.prior = prior
         self.n_jobs = n_jobs
 
-    def check_params(self) -> None:
-        super().check_params()
-        self._pruning()
-
-    def _pruning(self) -> Pruning:
-        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours, self.min_effect)
-
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         n, d = X.shape
-        pruning, models = self._pruning(), AdditiveModels(X)
-        if pruning.selects(n, d):
+        models = AdditiveModels(X)
+        if self._selects(n, d):
             candidates = boosting_neighbours(X, known.allowed, n_jobs)
         else:
             memory.require(8.0 * 9 * d * (9 * d + 2 * n), "CAM's search", "set neighbours=true")
             candidates = known.allowed
         A = greedy_search(models, candidates, known, n_jobs)
-        return pruning.of_graph(models, A, causal_order(A | known.before), known, n_jobs)
+        return self._prune_graph(models, A, causal_order(A | known.before), known, n_jobs)
 
 
 def greedy_search(

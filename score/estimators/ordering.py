@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from score.core import memory
-from score.core.options import check_choice, check_positive
 from score.core.parallel import blas_threads, thread_map
 from score.core.progress import track
 from score.numerics.stein import Stein
@@ -23,10 +22,6 @@ class KernelRows:
 
     eta: float
     stein: str
-
-    def __post_init__(self) -> None:
-        check_positive("eta", self.eta)
-        check_choice("stein", self.stein, ["auto", "exact", "blocks"])
 
     def split(self, X: np.ndarray) -> tuple[list[np.ndarray], str]:
         """The blocks, and a note that names the estimator."""

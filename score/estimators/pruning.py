@@ -4,7 +4,7 @@ import contextlib
 import io
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from score.core import memory
 from score.core.contracts import Estimate
 from score.core.errors import InputError
 from score.core.graphs import complete_dag
-from score.core.options import check_choice, check_positive
+from score.core.options import check_positive, one_of
 from score.core.parallel import thread_map
 from score.core.prior import Constraints
+from score.estimators.base import Estimator
 from score.numerics.additive import AdditiveModels
 from score.numerics.additive.boosting import boosting_neighbours
 from score.numerics.additive.models import basis_dimension
@@ -22,55 +23,60 @@ from score.numerics.additive.models import basis_dimension
 MANY_ROWS = 5000
 MIN_EFFECT = 0.01
 FEW_VARIABLES = 50
-SWITCH = ["auto", True, False]
 
 
-@dataclass(frozen=True)
-class Pruning:
-    """From candidate edges, or from an order, to a graph."""
+def _check_min_effect(name: str, value: object) -> None:
+    if not np.isscalar(value) or value not in ("auto", 0):
+        check_positive(name, value)
 
+
+class PruningEstimator(Estimator):
+    """A method that ends by pruning its candidate edges, or its order's complete DAG."""
+
+    _constraints = {
+        "cutoff": partial(check_positive, most=1),
+        "pruner": one_of("gam", "pygam", None),
+        "correction": one_of("auto", "bonferroni", "none"),
+        "neighbours": one_of("auto", True, False),
+        "min_effect": _check_min_effect,
+    }
     cutoff: float
     pruner: str | None
     correction: str
     neighbours: bool | str
     min_effect: float | str
 
-    def __post_init__(self) -> None:
-        check_positive("cutoff", self.cutoff, most=1)
-        check_choice("pruner", self.pruner, ["gam", "pygam", None])
-        check_choice("correction", self.correction, ["auto", "bonferroni", "none"])
-        check_choice("neighbours", self.neighbours, SWITCH)
-        if self.min_effect not in ("auto", 0):
-            check_positive("min_effect", self.min_effect)
-            if self.pruner == "pygam":
-                raise InputError("the pygam pruner measures no effect sizes: leave min_effect out")
+    def check_params(self) -> None:
+        super().check_params()
+        if self.pruner == "pygam" and self.min_effect not in ("auto", 0):
+            raise InputError("the pygam pruner measures no effect sizes: leave min_effect out")
 
-    def selects(self, n: int, d: int) -> bool:
+    def _selects(self, n: int, d: int) -> bool:
         """Whether to select neighbours: the complete DAG is too wide, for time or for the rows."""
         if self.neighbours == "auto":
             return d > FEW_VARIABLES or 8 * d > 3 * n
         return bool(self.neighbours)
 
-    def check_size(self, n: int, d: int) -> None:
-        """Refuse, before the ordering starts, what ``of_order`` could not finish."""
+    def _check_size(self, n: int, d: int) -> None:
+        """Refuse, before the ordering starts, what ``_prune_order`` could not finish."""
         if self.pruner is None:
             return
-        if self.selects(n, d):
+        if self._selects(n, d):
             memory.require(300.0 * n * d, "neighbour selection", "use fewer rows or columns")
         else:
             p = d * basis_dimension(n, d - 1)
             memory.require(40.0 * p * p + 24.0 * n * p, "pruning", "set neighbours=true")
 
-    def of_order(
+    def _prune_order(
         self, X: np.ndarray, order: np.ndarray, known: Constraints, n_jobs: int, note: str = ""
     ) -> Estimate:
         candidates = complete_dag(order) & known.allowed
-        if self.pruner is not None and self.selects(*X.shape):
+        if self.pruner is not None and self._selects(*X.shape):
             candidates = boosting_neighbours(X, candidates, n_jobs)
             note = join_notes(note, "neighbour selection")
-        return self.of_graph(AdditiveModels(X), candidates, order, known, n_jobs, note)
+        return self._prune_graph(AdditiveModels(X), candidates, order, known, n_jobs, note)
 
-    def of_graph(
+    def _prune_graph(
         self,
         models: AdditiveModels,
         candidates: np.ndarray,

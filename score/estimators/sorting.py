@@ -1,18 +1,26 @@
 """Orders that need no causal reasoning, followed by SCORE's pruning."""
 
+from copy import copy
+from functools import partial
+
 import numpy as np
 
+from score.core.checks import Samples
 from score.core.contracts import Estimate
 from score.core.graphs import causal_order, check_order
 from score.core.options import check_choice, check_count
 from score.core.prior import Constraints, Prior
-from score.estimators.base import Estimator
 from score.estimators.ordering import KernelRows, leaf_order, r2_order
-from score.estimators.pruning import Pruning
+from score.estimators.pruning import PruningEstimator
 from score.numerics.stein import Stein
 
 
-class SortAndPrune(Estimator):
+def _check_rule(name: str, value: object) -> None:
+    if isinstance(value, str):  # an order is checked against the table
+        check_choice("sorting rule", value, ["variance", "r2", "score", "random"])
+
+
+class SortAndPrune(PruningEstimator):
     """Sort the variables by a simple statistic, then prune as SCORE does.
 
     by: "variance" (VarSort), "r2" (R² on all other columns), "score" (repeatedly take as the leaf
@@ -21,6 +29,11 @@ class SortAndPrune(Estimator):
     cutoff, pruner, neighbours, correction, min_effect, prior, n_jobs: as for SCORE, but with no
         "stein" pruner.
     """
+
+    _constraints = PruningEstimator._constraints | {
+        "by": _check_rule,
+        "seed": partial(check_count, least=0),
+    }
 
     def __init__(
         self,
@@ -45,26 +58,27 @@ class SortAndPrune(Estimator):
         self.prior = prior
         self.n_jobs = n_jobs
 
-    def check_params(self) -> None:
-        super().check_params()
+    def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
+        varies = ~samples.constant
         if isinstance(self.by, str):
-            check_choice("sorting rule", self.by, ["variance", "r2", "score", "random"])
-        check_count("seed", self.seed, least=0)
-        self._pruning()
-
-    def _pruning(self) -> Pruning:
-        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours, self.min_effect)
+            return super()._fit_samples(samples, known)
+        # An order lists every column, or else counts only those that vary.
+        order = np.asarray(self.by, dtype=object)
+        if order.size != varies.sum():
+            order = check_order(self.by, len(varies))
+            order = (np.cumsum(varies) - 1)[order[varies[order]]]
+        reduced = copy(self).set_params(by=check_order(order, varies.sum()))
+        return PruningEstimator._fit_samples(reduced, samples, known)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
-        pruning = self._pruning()
-        pruning.check_size(*X.shape)
+        self._check_size(*X.shape)
         order = causal_order(known.before, prefer=self._sorted(X, known, n_jobs))
-        return pruning.of_order(X, order, known, n_jobs)
+        return self._prune_order(X, order, known, n_jobs)
 
     def _sorted(self, X: np.ndarray, known: Constraints, n_jobs: int) -> np.ndarray:
         d = X.shape[1]
         if not isinstance(self.by, str):
-            return check_order(self.by, d, "the order of the columns that vary")
+            return self.by
         if self.by == "score":
             rows = KernelRows(eta=0.001, stein="auto")
             blocks = rows.split(X)[0]

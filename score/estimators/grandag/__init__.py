@@ -1,5 +1,7 @@
 """GraN-DAG (Lachapelle et al. 2020)."""
 
+from functools import partial
+
 import numpy as np
 
 from score.core import memory
@@ -7,14 +9,13 @@ from score.core.contracts import Estimate
 from score.core.graphs import causal_order
 from score.core.options import check_count, check_positive
 from score.core.prior import Constraints
-from score.estimators.base import Estimator
 from score.estimators.grandag.training import learn_dag
 from score.estimators.grandag.trees import tree_neighbours
-from score.estimators.pruning import Pruning
+from score.estimators.pruning import PruningEstimator
 from score.numerics.additive import AdditiveModels
 
 
-class GraNDAG(Estimator):
+class GraNDAG(PruningEstimator):
     """Train one network a node under an acyclicity constraint, then prune. It takes no prior.
 
     cutoff, correction, min_effect: as for SCORE.
@@ -25,6 +26,13 @@ class GraNDAG(Estimator):
     seed: for the trees, the split, the starting weights and the batches.
     n_jobs: the cores for the trees and the pruning. Training uses one.
     """
+
+    _constraints = PruningEstimator._constraints | {
+        "trees": check_count,
+        "learning_rate": check_positive,
+        "max_steps": check_count,
+        "seed": partial(check_count, least=0),
+    }
 
     def __init__(
         self,
@@ -51,23 +59,12 @@ class GraNDAG(Estimator):
         self.seed = seed
         self.n_jobs = n_jobs
 
-    def check_params(self) -> None:
-        super().check_params()
-        check_count("trees", self.trees)
-        check_count("max_steps", self.max_steps)
-        check_count("seed", self.seed, least=0)
-        check_positive("learning_rate", self.learning_rate)
-        self._pruning()
-
-    def _pruning(self) -> Pruning:
-        return Pruning(self.cutoff, self.pruner, self.correction, self.neighbours, self.min_effect)
-
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         n, d = X.shape
         memory.require(200.0 * d * d + 150.0 * n * d, "GraN-DAG", "use fewer rows or columns")
         for_trees, for_networks = np.random.default_rng(self.seed).spawn(2)
         candidates = known.allowed
-        if self.neighbours is True or (self.neighbours == "auto" and d >= 50):
+        if d >= 50 if self.neighbours == "auto" else self.neighbours:
             candidates = tree_neighbours(X, self.trees, for_trees, n_jobs)
         A, note = learn_dag(X, candidates, self.learning_rate, self.max_steps, for_networks)
-        return self._pruning().of_graph(AdditiveModels(X), A, causal_order(A), known, n_jobs, note)
+        return self._prune_graph(AdditiveModels(X), A, causal_order(A), known, n_jobs, note)

@@ -5,16 +5,15 @@ from functools import partial
 import numpy as np
 
 from score.core.contracts import Estimate
-from score.core.options import check_choice
+from score.core.options import check_positive, one_of
 from score.core.prior import Constraints, Prior
-from score.estimators.base import Estimator
 from score.estimators.ordering import KernelRows, hessian_variance, leaf_order
-from score.estimators.pruning import Pruning, join_notes
+from score.estimators.pruning import PruningEstimator, join_notes
 from score.estimators.score.das import stein_candidates
 from score.numerics.additive import AdditiveModels
 
 
-class SCORE(Estimator):
+class SCORE(PruningEstimator):
     """Order the variables by the Jacobian of the score, then prune the order's complete DAG.
 
     eta: the ridge of the Stein estimator.
@@ -31,6 +30,11 @@ class SCORE(Estimator):
     n_jobs: the cores to use; -1 for all.
     """
 
+    _constraints = PruningEstimator._constraints | {
+        "eta": check_positive,
+        "pruner": one_of("gam", "pygam", "stein", None),
+        "stein": one_of("auto", "exact", "blocks"),
+    }
     _criterion = staticmethod(hessian_variance)
 
     def __init__(
@@ -56,24 +60,13 @@ class SCORE(Estimator):
         self.prior = prior
         self.n_jobs = n_jobs
 
-    def check_params(self) -> None:
-        super().check_params()
-        self._stages()
-
-    def _stages(self) -> tuple[KernelRows, Pruning]:
-        check_choice("pruner", self.pruner, ["gam", "pygam", "stein", None])
-        pruner = "gam" if self.pruner == "stein" else self.pruner
-        pruning = Pruning(self.cutoff, pruner, self.correction, self.neighbours, self.min_effect)
-        return KernelRows(self.eta, self.stein), pruning
-
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
-        rows, pruning = self._stages()
-        blocks, note = rows.split(X)
+        blocks, note = KernelRows(self.eta, self.stein).split(X)
         if self.pruner != "stein":
-            pruning.check_size(*X.shape)
+            self._check_size(*X.shape)
         order = leaf_order(blocks, partial(self._criterion, eta=self.eta), known.before, n_jobs)
         if self.pruner != "stein":
-            return pruning.of_order(X, order, known, n_jobs, note)
+            return self._prune_order(X, order, known, n_jobs, note)
         candidates = stein_candidates(blocks, order, known.allowed, self.eta, n_jobs)
         note = join_notes(note, "Hessian screening")
-        return pruning.of_graph(AdditiveModels(X), candidates, order, known, n_jobs, note)
+        return self._prune_graph(AdditiveModels(X), candidates, order, known, n_jobs, note)
