@@ -5,9 +5,10 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
-from score import DataWarning, InputError
+from score import SCORE, DataWarning, InputError
 from score.core.checks import check_samples, inspect_samples
 
 N = 200
@@ -33,10 +34,8 @@ def test_clean_data_pass_in_silence_as_a_copy(frame):
         (lambda f: f.a - 2 * f.c, "'e' is a linear combination of 'a', 'c':"),
         (lambda f: "word", "'e' .*'word'.*--exclude"),
         (lambda f: pd.date_range("2020", periods=N), "'e' .*--exclude"),
-        (lambda f: pd.Categorical(["u", "v"] * (N // 2)), "'e' .*--exclude"),
+        (lambda f: pd.Categorical(list("uvwx") * (N // 4)), "'e' .*score_flex.*--exclude"),
         (lambda f: f.a * 1j, "'e' .*--exclude"),
-        (lambda f: np.arange(N), "ID.*'e'.*--exclude"),
-        (lambda f: np.random.default_rng(1).permutation(3 * N)[:N] + 5000, "ID.*'e'"),
         (lambda f: [np.nan, np.inf, -np.inf, *f.a[3:] ** 2], r"'e' \(3\).*--missing drop"),
         (lambda f: pd.array([None, *range(N - 1)], dtype="Int64"), r"'e' \(1\)"),
         (lambda f: np.nan, rf"'e' \({N}\).*--exclude"),
@@ -125,3 +124,104 @@ def test_arrays_and_yaml_need_no_pandas():
         "sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "column", [5 * np.arange(N), np.random.default_rng(1).permutation(3 * N)[:N] + 5000]
+)
+def test_a_grid_is_a_warning_unless_named_like_an_id(frame, column):
+    for name in ("dose", "lipid", "year"):
+        (doubt,) = inspect_samples(frame.assign(**{name: column}))[1]
+        assert f"never repeat in {name!r}" in doubt
+    for name in ("ID", "row", "Sample No.", "subjectId"):
+        with pytest.raises(InputError, match=f"an ID.*{name}.*--exclude"):
+            check_samples(frame.assign(**{name: column}))
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        pa.table,
+        pa.record_batch,
+        lambda f: pa.table(f).to_reader(),
+        lambda f: f.to_records(index=False),
+        lambda f: f.to_dict("list"),
+    ],
+    ids=["table", "batch", "stream", "records", "dict"],
+)
+def test_other_tables_keep_their_names(frame, convert):
+    samples = check_samples(convert(frame))
+    assert samples.names == list("abcd") and np.array_equal(samples.values, frame)
+
+
+def test_an_estimator_takes_an_arrow_tables_names(frame):
+    assert list(SCORE().fit(pa.table(frame)).feature_names_in_) == list("abcd")
+
+
+def test_two_levels_become_0_and_1(frame):
+    high = frame.a > frame.a[0]
+    with pytest.warns(DataWarning) as caught:
+        samples = check_samples(frame.assign(e=np.where(high, "high", "low")))
+    assert "'e' ('low' is 0, 'high' is 1)" in str(caught[0].message)
+    assert np.array_equal(samples.values[:, 4], high)
+    assert samples.levels == {} and samples.binary == {4: ["low", "high"]}
+
+
+@pytest.mark.parametrize("count", [3, 20])
+def test_codes_depend_on_neither_names_nor_declared_order(frame, count):
+    codes = np.arange(N) % count
+    names = [f"level {k}" for k in np.random.default_rng(0).permutation(count)]
+    text = np.array(names)[codes]
+    for column in (text, pd.Categorical(text, ["unused", *sorted(names)], ordered=True)):
+        for table in (frame.assign(e=column), pa.table(frame.assign(e=column))):
+            samples, doubts = inspect_samples(table, categories=True)
+            assert np.array_equal(samples.values[:, 4], codes)
+            assert samples.levels == {4: names} and doubts == []
+
+
+def test_numbers_are_levels_only_if_marked_and_modelled(frame):
+    gears = frame.assign(e=[8, 4, 6, 4] * (N // 4))
+    marked = gears.astype({"e": "category"})
+    assert inspect_samples(gears, categories=True)[0].levels == {}
+    assert np.array_equal(inspect_samples(marked)[0].values, gears)
+    for samples in (check_samples(marked, True), check_samples(gears.to_numpy(), [4])):
+        assert samples.levels == {4: ["8", "4", "6"]}
+
+
+def test_a_level_goes_with_its_dropped_rows(frame):
+    frame = frame.assign(e=["gone", None, *["u", "v", "w"] * 66])
+    frame.loc[0, "a"] = np.nan
+    samples, _ = inspect_samples(frame, drop_missing=True, categories=True)
+    assert samples.levels == {4: list("uvw")} and list(samples.values[:3, 4]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "cells, message",
+    [
+        ([f"remark {k % 21}" for k in range(N)], "free text.*21 values"),
+        (["2020-01-01", "2020-02-01"] * (N // 2), "dates"),
+        (["3 Mar 2021", "4 Mar 2021"] * (N // 2), "dates"),
+        (pd.Categorical(pd.date_range("2020", periods=4).repeat(N // 4)), "dates"),
+        ([1.0] * (N - 1) + ["oops"], "row 200 holds 'oops'"),
+        (["4", "6", "8", "?"] * (N // 4), r"row 4 holds '\?'"),
+        ([[1]] * N, "row 1"),
+    ],
+    ids=range(7),
+)
+def test_what_is_no_category_is_refused_by_name(frame, cells, message):
+    with pytest.raises(InputError, match=f"'e' .*{message}"):
+        check_samples(frame.assign(e=cells), categories=True)
+
+
+def test_text_named_as_an_id_is_refused(frame):
+    with pytest.raises(InputError, match="'site_id' .an ID"):
+        check_samples(frame.assign(site_id=list("uvwx") * (N // 4)), categories=True)
+
+
+def test_missing_cells_are_priced(frame):
+    frame.loc[:29, ["a", "b"]] = np.nan  # the emptiest, but neither saves a row alone
+    frame.loc[50:69, "c"] = np.nan
+    with pytest.raises(
+        InputError, match=r"50 of 200 rows \(25%\).*'c' would save the most rows, 20"
+    ):
+        check_samples(frame)

@@ -3,13 +3,43 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+LEAVE_OUT = "with --exclude (in Python, drop it from the table)"
+
 
 class InputError(ValueError):
-    """Input that cannot be used. The command line prints the message, with no traceback."""
+    """Input that cannot be used.
+
+    The message names the file, column or option at fault, and what to do about it. The command
+    line prints it with no traceback, and exits with status 2.
+
+    See Also
+    --------
+    DataWarning : For input that can be used, with doubts.
+
+    Examples
+    --------
+    >>> try:
+    ...     score.discover("table.csv")
+    ... except score.InputError as error:
+    ...     print(error)
+    """
 
 
 class DataWarning(UserWarning):
-    """Input that can be used, but that may make the answer unreliable."""
+    """Input that can be used, but that may make the answer unreliable.
+
+    ``discover`` also keeps its warnings as text, in ``Discovery.warnings``.
+
+    See Also
+    --------
+    InputError : For input that cannot be used.
+
+    Examples
+    --------
+    Stop at the first doubt:
+
+    >>> warnings.simplefilter("error", score.DataWarning)
+    """
 
 
 def unknown(kind: str, word: object, valid: Iterable[object]) -> str:
@@ -21,3 +51,9 @@ def unknown(kind: str, word: object, valid: Iterable[object]) -> str:
         message += f"; did you mean {by_lower[nearest]!r}?"
     listed = ", ".join(words[:25]) + (", ..." if len(words) > 25 else "")
     return f"{message} (valid: {listed or 'none'})"
+
+
+def listing(items: Iterable[str], most: int = 12) -> str:
+    """The items joined by commas, cut short where a message would become unreadable."""
+    found = list(items)
+    return ", ".join(found[:most]) + (f" and {len(found) - most} more" if found[most:] else "")

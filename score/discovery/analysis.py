@@ -14,6 +14,7 @@ import pandas as pd
 
 from score.core import progress
 from score.core.checks import MAX_CELLS, check_size, inspect_samples, listing
+from score.core.columns import as_table
 from score.core.errors import DataWarning, InputError
 from score.core.graphs import is_dag
 from score.core.options import check_choice, check_count
@@ -161,12 +162,9 @@ def _choose(
 
 
 def _as_frame(data: Any) -> pd.DataFrame:
-    try:
-        if isinstance(data, Mapping):
-            return pd.DataFrame(data)
-        array = data if np.ma.isMaskedArray(data) else np.asarray(data)
-    except ValueError as error:
-        raise InputError(f"the data are not a table: {error}") from None
+    array = as_table(data)
+    if isinstance(array, pd.DataFrame):
+        return array
     if array.ndim != 2:
         raise InputError(
             "the data must be a DataFrame, a dense array with rows and at least 2 columns, "
@@ -174,7 +172,7 @@ def _as_frame(data: Any) -> pd.DataFrame:
         )
     if array.size > MAX_CELLS:
         check_size(*array.shape)
-    labels = getattr(data, "columns", None) or [f"x{j}" for j in range(array.shape[1])]
+    labels = [f"x{j}" for j in range(array.shape[1])]
     return pd.DataFrame(array, columns=labels, copy=False)
 
 
