@@ -1,5 +1,7 @@
 """Random functions f_j. Each maps the parents' values P (n, m) to f_j(P) (n,)."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import cholesky
 from scipy.spatial.distance import cdist
@@ -7,6 +9,8 @@ from scipy.spatial.distance import cdist
 EXACT_ROWS = 3000
 FOURIER_FEATURES = 2048
 HIDDEN_UNITS = 20
+
+Mechanism = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
 
 def gaussian_process(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -19,14 +23,21 @@ def gaussian_process(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cholesky(K, lower=True, overwrite_a=True) @ rng.standard_normal(n)
 
 
-def fourier_features(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def fourier_features(
+    P: np.ndarray, rng: np.random.Generator, features: int = FOURIER_FEATURES
+) -> np.ndarray:
     """The same process in time linear in n (Rahimi and Recht 2007)."""
-    omega = rng.standard_normal((P.shape[1], FOURIER_FEATURES))
-    phase = rng.uniform(0, 2 * np.pi, FOURIER_FEATURES)
-    weight = rng.standard_normal(FOURIER_FEATURES) * np.sqrt(2 / FOURIER_FEATURES)
+    omega = rng.standard_normal((P.shape[1], features))
+    phase = rng.uniform(0, 2 * np.pi, features)
+    weight = rng.standard_normal(features) * np.sqrt(2 / features)
     chunks = np.array_split(P, -(-len(P) // 64))
     # A single-precision cosine is several times faster, and its error is far below the noise.
     return np.concatenate([np.cos(rows @ omega + phase, dtype="f4") @ weight for rows in chunks])
+
+
+def smooth(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A rough and cheap draw of that process, for where a node needs many."""
+    return fourier_features(P, rng, features=64)
 
 
 def additive_sine(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -51,7 +62,7 @@ def _weights(m: int, rng: np.random.Generator) -> np.ndarray:
     return rng.uniform(0.5, 2, m) * rng.choice([-1, 1], m)
 
 
-MECHANISMS = {
+MECHANISMS: dict[str, Mechanism] = {
     "gp": gaussian_process,
     "sine": additive_sine,
     "mlp": neural_network,

@@ -1,0 +1,89 @@
+"""The structural equations, solved node by node in causal order."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from score.simulation import violations
+from score.simulation.mechanisms import MECHANISMS, Mechanism, gaussian_process, linear, smooth
+from score.simulation.noises import NOISES
+from score.simulation.violations import Violations, standard
+
+
+def solve(
+    A: np.ndarray,
+    sigma2: np.ndarray,
+    n: int,
+    noise: str,
+    mechanism: str,
+    rescale: bool,
+    broken: Violations,
+    rng: Mapping[str, np.random.Generator],
+) -> np.ndarray:
+    """Samples (n, d) from an upper triangular A (d, d), with noise variances sigma2 (d,).
+
+    ``rescale`` standardises each variable before its children see it. ``rng`` has a stream for
+    "noise", for "f" and for each violation.
+
+    Where i → k cancels i → j → k, j is additive in i: X_j = u_ij(X_i) + the rest. Then k responds
+    to X_j - u_ij(X_i), which is a function of its parents i and j that i does not move.
+    """
+    d = len(A)
+    X = np.empty((n, d), order="F")
+    confounders = violations.hidden_parents(d, broken.hidden, rng["hidden"])
+    if broken.hidden:
+        H = NOISES[noise](rng["hidden"], (n, d))
+    warped = rng["post_nonlinear"].random(d) < broken.post_nonlinear
+    for_warp = rng["post_nonlinear"].spawn(d)
+    straight = violations.linear_nodes(A, broken.linear_share, rng["linear_share"])
+    for_linear = rng["linear_share"].spawn(d)
+    cancelled = violations.cancellations(A, broken.unfaithful, rng["unfaithful"])
+    seen: dict[tuple[int, int], np.ndarray] = {}  # what k responds to, where it is not X_j
+
+    for j in range(d):
+        parents = np.flatnonzero(A[:, j])
+        P = X[:, parents]
+        for place, i in enumerate(parents):
+            P[:, place] = seen.pop((i, j), X[:, i])
+        onward = {k: cancelled[j, k] for k in np.flatnonzero(A[j]) if (j, k) in cancelled}
+        apart = sorted({i for sources in onward.values() for i in sources})
+        silent = [i for parent in parents for i in cancelled.get((parent, j), [])]
+        joint = ~np.isin(parents, apart + silent)
+
+        draw = MECHANISMS[mechanism]
+        f = _fixed(draw, rng["f"])
+        if j in straight:
+            f(P)  # spends this node's draws, so that later nodes keep theirs
+            draw, f = linear, _fixed(linear, for_linear[j])
+        # A parent that is left out is held at 0, so that f takes as many draws as with all.
+        u = {i: f(P * (parents == i)) for i in apart}
+        rest = np.sqrt(sigma2[j]) * NOISES[noise](rng["noise"], n)
+        if joint.any():
+            if h := broken.heteroscedastic:
+                rest *= violations.noise_scale(P[:, joint], h, rng["heteroscedastic"])
+            rest += f(P * joint)
+        if confounders[:, j].any():
+            g = smooth if draw is gaussian_process else draw
+            rest += violations.confounding(H[:, confounders[:, j]], g, rng["hidden"])
+
+        x = sum(u.values(), rest)
+        if warped[j]:
+            x = violations.warp(x, for_warp[j])
+        if broken.autocorrelation:
+            x = violations.autoregressive(x, broken.autocorrelation)
+        X[:, j] = standard(x) if rescale else x
+        for k, sources in onward.items():
+            remainder = sum((u[i] for i in apart if i not in sources), rest)
+            seen[j, k] = standard(remainder) if rescale else remainder
+    return X
+
+
+def _fixed(draw: Mechanism, rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
+    """``draw`` with the same random numbers at every call. ``rng`` moves on as after one."""
+    start = rng.bit_generator.state
+
+    def f(P: np.ndarray) -> np.ndarray:
+        rng.bit_generator.state = start
+        return draw(P, rng)
+
+    return f
