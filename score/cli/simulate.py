@@ -1,10 +1,25 @@
 """Simulate samples from a random causal graph, as CSV."""
 
 import argparse
+import hashlib
 import sys
 from pathlib import Path
 
+from score.core.errors import InputError
+
 _OPTIONS = ("graph", "d", "n", "noise", "seed", "mechanism", "variance", "standardize")
+_VIOLATIONS = {
+    "hidden": ("P", "the probability that a pair of variables has a hidden common cause"),
+    "measurement_error": ("G", "add Gaussian noise with G times each column's variance"),
+    "heteroscedastic": ("H", "how strongly the noise's scale depends on the parents; try 0.5"),
+    "post_nonlinear": ("P", "the probability that a variable is warped after its noise is added"),
+    "unfaithful": ("P", "the probability that the two paths of a triangle cancel"),
+    "autocorrelation": ("A", "each variable adds A times its own previous row"),
+    "linear_share": ("S", "the share of the mechanisms that are linear"),
+    "levels": ("K", "round each column to K equally spaced values"),
+}
+# The checksums of the files last written, which are therefore safe to replace.
+_RECEIPT = ".score-simulate"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,12 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--graph", default="ER1", help="ER or SF, then the edges per variable (default: ER1)")
     add("-d", "--d", type=int, default=10, help="number of variables (default: 10)")
     add("-n", "--n", type=int, default=1000, help="number of rows (default: 1000)")
-    add("--noise", default="gauss", help="gauss, laplace or gumbel (default: gauss)")
+    add("--noise", help="gauss (default), laplace, gumbel, uniform, exponential or student")
     add("--seed", type=int, default=0, help="the same seed gives the same data (default: 0)")
-    add("--mechanism", help="the kind of function from causes to effect (default: gp)")
-    add("--variance", help="the rule for the noise variances (default: uniform)")
-    add("--standardize", help="when to standardise the columns (default: none)")
+    add("--mechanism", help="the functions from causes to effect: gp (default), sine, mlp, linear")
+    add("--variance", help="the rule for the noise variances: uniform (default), unit or roots")
+    add("--standardize", help="when to standardise the columns: none (default), after or during")
     add("--out", type=Path, metavar="DIR", help="write DIR/data.csv and DIR/truth.csv, not stdout")
+    add("--force", action="store_true", help="replace those files even if they are your own")
+    group = parser.add_argument_group("broken assumptions", "Each is off at 0, the default.")
+    for name, (letter, text) in _VIOLATIONS.items():
+        flags = dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])
+        kind = int if name == "levels" else float
+        group.add_argument(*flags, type=kind, metavar=letter, help=text)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -25,12 +46,33 @@ def run(args: argparse.Namespace) -> int:
     from score.writing.files import write_files
     from score.writing.tables import edge_list_csv
 
-    data = simulate(**{key: vars(args)[key] for key in _OPTIONS if vars(args)[key] is not None})
+    given = {key: vars(args)[key] for key in (*_OPTIONS, *_VIOLATIONS)}
+    data = simulate(**{key: value for key, value in given.items() if value is not None})
     samples = data.samples.to_csv(index=False, lineterminator="\n")
     if args.out is None:
         sys.stdout.write(samples)
-    else:
-        truth = edge_list_csv(data.adjacency, list(data.samples.columns))
-        write_files(args.out, {"data.csv": samples, "truth.csv": truth})
-        print(f"Wrote {args.out / 'data.csv'} and {args.out / 'truth.csv'}", file=sys.stderr)
+        return 0
+    truth = edge_list_csv(data.adjacency, list(data.samples.columns))
+    files = {"data.csv": samples.encode(), "truth.csv": truth.encode()}
+    receipt = "".join(_line(name, content) for name, content in files.items())
+    if not args.force:
+        _refuse_users_files(args.out, list(files), receipt)
+    write_files(args.out, {**files, _RECEIPT: receipt})
+    print(f"Wrote {args.out / 'data.csv'} and {args.out / 'truth.csv'}", file=sys.stderr)
     return 0
+
+
+def _line(name: str, content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()}  {name}\n"
+
+
+def _refuse_users_files(folder: Path, names: list[str], receipt: str) -> None:
+    """A file may go if the last run left it just so, or if this run writes the same again."""
+    if (folder / _RECEIPT).is_file():
+        receipt += (folder / _RECEIPT).read_text(errors="replace")
+    present = [folder / name for name in names if (folder / name).exists()]
+    if kept := [str(f) for f in present if _line(f.name, f.read_bytes()) not in receipt]:
+        raise InputError(
+            f"this would overwrite {' and '.join(kept)}, which score simulate did not write, or "
+            "which changed since; choose another --out, or pass --force"
+        )
