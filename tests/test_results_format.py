@@ -76,9 +76,9 @@ def test_text_and_numbers_come_back_unchanged(text, number):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("runs.csv", ",,,1\n", ",,,2\n", "version 2, newer.*upgrade"),
-        ("study.json", '"format_version": 1', '"format_version": 2', "version 2, newer"),
-        ("graphs.json", '"format_version":1', '"format_version":2', "version 2, newer"),
+        ("runs.csv", ",,,1\n", ",,,3\n", "version 3, newer.*upgrade"),
+        ("study.json", '"format_version": 1', '"format_version": 3', "version 3, newer"),
+        ("graphs.json", '"format_version":1', '"format_version":3', "version 3, newer"),
         ("study.json", "{", "", "not valid JSON"),
         ("study.json", '"label": "first", ', "", "methods.*label"),
         ("graphs.json", '"truth"', '"true"', "scenarios.*truth"),

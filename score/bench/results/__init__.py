@@ -4,20 +4,16 @@ The header of runs.csv describes the file, so that it can be read alone: the gen
 stand between ``generator`` and ``seed``, and the metrics after ``peak_mb``.
 """
 
-import csv
-import io
 import json
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from score.core.errors import InputError, unknown
-from score.writing.escaping import from_spreadsheet_cell, spreadsheet_cell
+from score.bench.results.columns import csv_line, option_text
+from score.core.errors import InputError
 from score.writing.files import write_file
 
 FORMAT_VERSION = 1
@@ -92,122 +88,34 @@ def write_graphs(folder: Path, scenarios: Iterable[Mapping[str, Any]]) -> None:
     write_file(Path(folder) / "graphs.json", text)
 
 
-def csv_line(values: Iterable[Any]) -> str:
-    """One row, with its text made inert for spreadsheets."""
-    text = io.StringIO()
-    # Only with its default line ending does the writer quote a carriage return.
-    csv.writer(text).writerow(map(_stored, values))
-    return text.getvalue().removesuffix("\r\n") + "\n"
-
-
-def option_text(value: Any) -> str:
-    """An option's value as ``Results.runs`` holds it."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, bool | list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
-
-
 def read(folder: Path | str) -> Results:
     """Read a study's folder. Only runs.csv has to be there."""
-    folder = Path(folder)
-    path = folder / "runs.csv"
-    if not path.is_file():
-        raise InputError(f"{folder} holds no runs.csv; `score bench STUDY --out DIR` writes one")
-    runs = _read_cells(path)
-    for version in runs.get("format_version", pd.Series()).unique():
-        _check_version(version, path)
-    for name in ("generator", "seed", "method", "status"):
-        if name not in runs:
-            raise InputError(f"{path} has no column {name!r}")
-    if runs.empty:
-        raise InputError(f"{path} holds no runs")
+    from score.bench.results import folder as files
+    from score.bench.results import runs_file
+    from score.bench.results.records import pairs
 
-    header = list(runs)
-    divide = max(header.index(name) for name in ("seed", "method", "status"))
-    options = [name for name in header[:divide] if name not in RESERVED]
-    metrics = [name for name in header[divide:] if name not in RESERVED]
-    runs = runs.reindex(columns=["generator", *options, *_FIT, *metrics, *_TRAILING], fill_value="")
-    for name in ("seed", *COSTS, *metrics, *SORTABILITY):
-        runs[name] = [_number(cell, name, f"{path}, line {n}") for n, cell in runs[name].items()]
-    for line, seed, status in zip(runs.index, runs["seed"], runs["status"], strict=True):
-        if not float(seed).is_integer():
-            raise InputError(f"{path}, line {line}: the seed must be a whole number")
-        if status not in STATUSES:
-            raise InputError(f"{path}, line {line}: {unknown('status', status, STATUSES)}")
-    for line in runs.index[runs.duplicated(["generator", *options, "seed", "method"])]:
-        raise InputError(f"{path}, line {line}: repeats an earlier scenario, seed and method")
-    runs = runs.astype({"seed": int}).drop(columns="format_version").reset_index(drop=True)
-    graphs = _read_json(folder / "graphs.json").get("scenarios", [])
-    return Results(runs, options, metrics, _read_json(folder / "study.json"), graphs)
-
-
-def _stored(value: Any) -> str:
-    if isinstance(value, str):
-        return spreadsheet_cell(value)
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        return "" if math.isnan(value) else repr(float(value))
-    return option_text(value)
-
-
-def _read_cells(path: Path) -> pd.DataFrame:
-    """The file as text, indexed by line. Guessing types would turn a label "NA" into NaN."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file)
-            header = list(map(from_spreadsheet_cell, next(reader, [])))
-            rows = {}
-            for row in filter(any, reader):
-                rows[reader.line_num] = list(map(from_spreadsheet_cell, row))
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path} is not a CSV file in UTF-8: {error}") from None
-    _refuse_repeats(header, str(path))
-    for line, row in rows.items():
-        if len(row) != len(header):
-            raise InputError(f"{path}, line {line}: {len(row)} cells under {len(header)} headings")
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype=object)
+    study = files.read(folder)
+    names = ["generator", *study.options, *_FIT, *study.metrics, *_TRAILING[:-1]]
+    rows = [
+        row | {name: option_text(row.get(name)) for name in study.options}
+        for row in runs_file.rows(study)
+    ]
+    numbers = dict.fromkeys([*COSTS, *study.metrics, *SORTABILITY], float)
+    graphs: dict[Any, dict[str, Any]] = {}
+    for data in study.data_sets:
+        if data.truth is not None and data.scenario not in graphs:
+            graphs[data.scenario] = {
+                **{key: getattr(data, key) for key in ("generator", "options", "seed", "names")},
+                "truth": pairs(data.truth).tolist(),
+                "estimates": {
+                    m: pairs(f.edges).tolist() for m, f in data.fits.items() if f.edges is not None
+                },
+            }
+    runs = pd.DataFrame(rows, columns=names).astype(numbers)
+    return Results(runs, study.options, study.metrics, study.about, list(graphs.values()))
 
 
 def _refuse_repeats(header: list[str], where: str) -> None:
     for name in header:
         if header.count(name) > 1:
             raise InputError(f"{where} cannot have two columns named {name!r}")
-
-
-def _number(cell: str, column: str, where: str) -> float:
-    try:
-        value = float(cell) if cell.strip() not in ("", "NA") else math.nan
-    except ValueError:
-        value = math.inf
-    if math.isinf(value):
-        raise InputError(f"{where}: {column} is {cell!r}, which is not a finite number")
-    return value
-
-
-def _read_json(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        return {}
-    try:
-        content = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is not valid JSON: {error}") from None
-    _check_version(content.get("format_version") if isinstance(content, dict) else None, path)
-    for key, needed in _ENTRIES.items():
-        entries = content.get(key, [])
-        if not isinstance(entries, list) or not all(
-            isinstance(entry, dict) and set(needed) <= set(entry) for entry in entries
-        ):
-            raise InputError(f"{path}: {key} must be a list of entries with {', '.join(needed)}")
-    return content
-
-
-def _check_version(version: object, path: Path) -> None:
-    text = str(version).removesuffix(".0")
-    if not text.isdecimal() or int(text) < 1:
-        raise InputError(f"{path} has no valid format_version (found {version!r})")
-    if int(text) > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {text}, newer than the version {FORMAT_VERSION} that this "
-            "release reads; upgrade score-causal"
-        )
