@@ -6,7 +6,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 from score.estimators.ordering import row_blocks
 from score.estimators.score import nogam
-from score.numerics import kernel, lapack
+from score.numerics import kernel
 from score.numerics.stein import Stein
 
 
@@ -72,32 +72,6 @@ def test_the_vectorised_exponential_matches_numpy():
     expected = np.exp(-D)
     kernel.exponentiate(D, 1.0)
     np.testing.assert_allclose(np.triu(D), np.triu(expected), rtol=2e-14)
-
-
-@pytest.mark.parametrize("n", [1, 16, 17, 64, 101])
-def test_lapack_bindings_match_numpy(n):
-    Z, B = np.split(np.random.default_rng(0).standard_normal((n, 203)), [200], axis=1)
-    A = Z @ Z.T
-    upper = np.where(np.tri(n, k=-1), np.nan, A)
-    np.testing.assert_allclose(lapack.square(A), A @ A)
-    np.testing.assert_allclose(lapack.multiply(upper, B), A @ B)
-    lapack.factorise(upper)
-    np.testing.assert_allclose(lapack.solve(upper, B), np.linalg.solve(A, B))
-    lapack.invert(upper)
-    np.testing.assert_allclose(upper, np.linalg.inv(A))
-    with pytest.raises(np.linalg.LinAlgError):
-        lapack.factorise(-A)
-
-
-@pytest.mark.parametrize(("dtype", "tolerance"), [("f4", 1e-4), ("f8", 1e-12)])
-@pytest.mark.parametrize("shape", [(1,), (70,), (70, 3)])
-def test_triangular_solves_match_numpy(dtype, tolerance, shape):
-    rng = np.random.default_rng(0)
-    Z, B = rng.standard_normal((shape[0], 200)), rng.standard_normal(shape)
-    L, factor = np.linalg.cholesky(Z @ Z.T), np.triu(Z @ Z.T).astype(dtype)
-    lapack.factorise(factor)
-    np.testing.assert_allclose(L @ lapack.half_solve(factor, B), B, atol=tolerance)
-    np.testing.assert_allclose(L.T @ lapack.half_solve(factor, B, True), B, atol=tolerance)
 
 
 def test_row_blocks_use_every_row_once():

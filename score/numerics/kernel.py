@@ -1,10 +1,13 @@
-"""The Gaussian kernel matrix, built in place in the upper triangle of one (n, n) array."""
+"""The Gaussian kernel matrix, built in place in the upper triangle of one (n, n) array.
+
+Naive twins: NumPy's ``exp`` and ``quantile``, and ``literal``, in tests/test_stein.py.
+"""
 
 from math import factorial
 
 import numpy as np
-from numba import njit
 
+from score.numerics.compiling import compiled
 from score.numerics.lapack import gram
 
 SAMPLE = 4000
@@ -16,7 +19,7 @@ def squared_distances(X: np.ndarray) -> np.ndarray:
     return _expand_squares(gram(np.ascontiguousarray(X)))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _expand_squares(D: np.ndarray) -> np.ndarray:
     norms = np.diag(D).copy()
     for a in range(len(D)):
@@ -43,7 +46,7 @@ def median_distance(D: np.ndarray) -> float:
     return float(np.sqrt(median))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _between(D: np.ndarray, low: float, high: float) -> tuple[int, np.ndarray]:
     """Above the diagonal: the number of entries under low, and the entries from low to high."""
     n = len(D)
@@ -57,7 +60,7 @@ def _between(D: np.ndarray, low: float, high: float) -> tuple[int, np.ndarray]:
     return below, found[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def exponentiate(D: np.ndarray, gamma: float) -> None:
     """D ← exp(-gamma D), to 1e-14. Without AVX-512, NumPy's float64 exp is not vectorised."""
     for a in range(len(D)):

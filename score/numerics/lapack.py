@@ -2,6 +2,8 @@
 
 Matrices are C-ordered, and only their upper triangles are read. LAPACK sees the transpose, and so
 works on a lower triangle, its quicker case. They are float64 unless a function says otherwise.
+LAPACK trusts its pointers, so an input of another type or layout is converted, and a matrix to be
+overwritten is refused. Each binding is compared with NumPy in tests/test_lapack.py.
 
 After editing this file, update LAPACK_CRC in additive/gcv.py, which calls it from compiled code.
 """
@@ -10,8 +12,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite.binding import add_symbol
-from numba import njit, types
+from numba import types
 from numba.extending import get_cython_function_address
+
+from score.numerics.compiling import compiled
 
 LEAF = 16
 
@@ -30,51 +34,78 @@ _symm, _syrk = _routine("blas", "dsymm", 12), _routine("blas", "dsyrk", 10)
 _trmm = _routine("blas", "dtrmm", 11)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _arguments(A: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    if A.size == 0:
+        raise ValueError("the matrix is empty")
     return np.full(1, ord("L"), np.uint8), np.full(1, len(A), np.int32), np.zeros(1, np.int32)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
+def _doubles(A: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(np.asarray(A, np.float64))
+
+
+@compiled()
+def _check_square(A: np.ndarray, n: int) -> None:
+    if A.shape != (n, n) or n == 0:
+        raise ValueError("the matrix must be square, and as long as what it is applied to")
+
+
+@compiled()
+def _check_in_place(A: np.ndarray, single: bool) -> None:
+    _check_square(A, len(A))
+    entry = A.dtype.type(0)
+    if not (isinstance(entry, np.float64) or (single and isinstance(entry, np.float32))):
+        raise TypeError("a matrix of this dtype cannot be overwritten; convert it to float64")
+    if not A.flags.c_contiguous:
+        raise ValueError("a matrix to be overwritten must be C-ordered")
+    A[0, 0] = A[0, 0]  # does not compile for a read-only array
+
+
+@compiled()
 def _mirror(A: np.ndarray) -> None:
     for i in range(len(A)):
         for j in range(i):
             A[i, j] = A[j, i]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def gram(X: np.ndarray) -> np.ndarray:
-    """The upper triangle of X Xᵀ for C-ordered X (n, k). The rest is not set."""
+    """The upper triangle of X Xᵀ for X (n, k). The rest is not set."""
     side, size, _ = _arguments(X)
-    rows, C = np.ascontiguousarray(X), np.empty((len(X), len(X)))
+    rows, C = _doubles(X), np.empty((len(X), len(X)))
     how, k = np.full(1, ord("T"), np.uint8).ctypes, np.full(1, X.shape[1], np.int32).ctypes
     n, one, zero = size.ctypes, np.ones(1).ctypes, np.zeros(1).ctypes
     _syrk(side.ctypes, how, n, k, one, rows.ctypes, k, zero, C.ctypes, n)
     return C
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def square(A: np.ndarray) -> np.ndarray:
     """A @ A for a whole symmetric A (n, n), in half the work."""
+    _check_square(A, len(A))
     C = gram(A)
     _mirror(C)
     return C
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def multiply(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """A B for A (n, n) and B (n, k)."""
     side, size, _ = _arguments(A)
-    rows, C = B.T.copy(), np.empty((B.shape[1], len(A)))
+    _check_square(A, len(B))
+    upper, rows, C = _doubles(A), _doubles(B.T), np.empty((B.shape[1], len(A)))
     left, k = np.full(1, ord("L"), np.uint8).ctypes, np.full(1, len(C), np.int32).ctypes
     n, one, zero = size.ctypes, np.ones(1).ctypes, np.zeros(1).ctypes
-    _symm(left, side.ctypes, n, k, one, A.ctypes, n, rows.ctypes, n, zero, C.ctypes, n)
+    _symm(left, side.ctypes, n, k, one, upper.ctypes, n, rows.ctypes, n, zero, C.ctypes, n)
     return C.T
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def factorise(A: np.ndarray) -> None:
     """Overwrite the positive definite A (n, n) with Lᵀ, where A = L Lᵀ. It may be float32."""
+    _check_in_place(A, True)
     side, n, info = _arguments(A)
     if A.itemsize == 4:
         _spotrf(side.ctypes, n.ctypes, A.ctypes, n.ctypes, info.ctypes)
@@ -84,13 +115,14 @@ def factorise(A: np.ndarray) -> None:
         raise np.linalg.LinAlgError("the matrix is not positive definite")
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def half_invert(factor: np.ndarray) -> None:
     """Overwrite A's factor Lᵀ (n, n) with the whole of L⁻ᵀ.
 
     Small diagonal blocks are inverted, then merged in pairs by products. One call of OpenBLAS's
     trtri takes about twice as long at n = 300.
     """
+    _check_in_place(factor, False)
     side, size, info = _arguments(factor)
     plain, right = np.full(1, ord("N"), np.uint8).ctypes, np.full(1, ord("R"), np.uint8).ctypes
     lower, left, n, width = side.ctypes, side.ctypes, len(factor), LEAF
@@ -113,7 +145,7 @@ def half_invert(factor: np.ndarray) -> None:
         factor[i, :i] = 0
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def invert(factor: np.ndarray) -> None:
     """Overwrite A's factor (n, n) with the whole of A⁻¹."""
     side, n, info = _arguments(factor)
@@ -122,8 +154,9 @@ def invert(factor: np.ndarray) -> None:
     _mirror(factor)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _substitute(factor: np.ndarray, rows: np.ndarray, operation: int) -> None:
+    _check_square(factor, rows.shape[1])
     side, size, info = _arguments(factor)
     how, plain = np.full(1, operation, np.uint8).ctypes, np.full(1, ord("N"), np.uint8).ctypes
     n, k = size.ctypes, np.full(1, len(rows), np.int32).ctypes
@@ -135,6 +168,9 @@ def _substitute(factor: np.ndarray, rows: np.ndarray, operation: int) -> None:
 
 def half_solve(factor: np.ndarray, B: np.ndarray, transposed: bool = False) -> np.ndarray:
     """L⁻¹ B or L⁻ᵀ B for B (n,) or (n, k), in the precision of the factor Lᵀ (n, n)."""
+    if B.ndim not in (1, 2):
+        raise ValueError("the right-hand side must be a vector or a matrix")
+    factor = np.ascontiguousarray(factor, "f4" if factor.dtype == np.float32 else "f8")
     rows = np.array(B.T, factor.dtype, order="C", ndmin=2)
     _substitute(factor, rows, ord("T" if transposed else "N"))
     return rows.T.reshape(B.shape)

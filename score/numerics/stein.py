@@ -11,6 +11,7 @@ class Stein:
 
     G (n, d) is the score. H (n, d) is the diagonal of its Jacobian, the Hessian of log p.
     Expanding (x_a - x_b)² turns every sum over b into a column of K·[1, X, X²].
+    Naive twin: ``literal`` in tests/test_stein.py.
     """
 
     def __init__(self, X: np.ndarray, eta: float) -> None:

@@ -4,10 +4,13 @@ Row j of theta (d, FIRST + M·H) holds node j's network: see the offsets below. 
 weights come last, one run of H for each of its counts[j] inputs, the columns inputs[j, :counts[j]].
 Masking an input moves the last run into its place, so masked inputs cost nothing.
 Activations are (H, B), with the batch innermost, where the loops vectorise.
+
+Naive twin: ``naive`` in tests/test_grandag.py, whose finite differences check every gradient.
 """
 
 import numpy as np
-from numba import njit
+
+from score.numerics.compiling import compiled
 
 H = 10  # units in each of the two hidden layers
 B = 64  # rows in a batch
@@ -21,7 +24,7 @@ W2, W3, B1, B2, B3, LOG_SD = 0, H * H, H * H + H, H * H + 2 * H, H * H + 3 * H, 
 FIRST = LOG_SD + 1
 
 # Under fastmath, fresh and cached code round alike only if both are inlined.
-compiled = njit(cache=True, nogil=True, fastmath=True, forceinline=True, error_model="numpy")
+inlined = compiled(fastmath=True, forceinline=True, error_model="numpy")
 
 
 def initial_networks(
@@ -38,7 +41,7 @@ def initial_networks(
     return theta, inputs, counts
 
 
-@compiled
+@inlined
 def _forward(
     w: np.ndarray, inputs: np.ndarray, x: np.ndarray, a1: np.ndarray, a2: np.ndarray, r: np.ndarray
 ) -> None:
@@ -80,7 +83,7 @@ def _forward(
         r[b] = z
 
 
-@compiled
+@inlined
 def _backward(
     w: np.ndarray, a1: np.ndarray, a2: np.ndarray, r: np.ndarray, e1: np.ndarray, e2: np.ndarray
 ) -> None:
@@ -97,7 +100,7 @@ def _backward(
             e1[h * B + b] = z * (one if a1[h * B + b] > 0 else slope)
 
 
-@compiled
+@inlined
 def _products(u: np.ndarray, layer: np.ndarray, out: np.ndarray) -> None:
     """out[h] = Σ_b u[b] layer[h, b]. Five sums at a time share each load of u."""
     for h in range(0, H, 5):
@@ -112,7 +115,7 @@ def _products(u: np.ndarray, layer: np.ndarray, out: np.ndarray) -> None:
         out[h], out[h + 1], out[h + 2], out[h + 3], out[h + 4] = s0, s1, s2, s3, s4
 
 
-@compiled
+@inlined
 def _two_products(u: np.ndarray, v: np.ndarray, layer: np.ndarray, out: np.ndarray) -> None:
     """The products of u, then those of v, sharing each load of the layer."""
     for h in range(0, H, 5):
@@ -129,7 +132,7 @@ def _two_products(u: np.ndarray, v: np.ndarray, layer: np.ndarray, out: np.ndarr
         out[k], out[k + 1], out[k + 2], out[k + 3], out[k + 4] = t0, t1, t2, t3, t4
 
 
-@compiled
+@inlined
 def loss_gradient(
     theta: np.ndarray, inputs: np.ndarray, counts: np.ndarray, x: np.ndarray, grad: np.ndarray
 ) -> None:
@@ -161,7 +164,7 @@ def loss_gradient(
             _products(x[inputs[j, counts[j] - 1]], e1, g[FIRST + (counts[j] - 1) * H :])
 
 
-@compiled
+@inlined
 def likelihood_and_jacobian(
     theta: np.ndarray, inputs: np.ndarray, counts: np.ndarray, X: np.ndarray, jacobian: bool
 ) -> tuple[float, np.ndarray]:
@@ -192,7 +195,7 @@ def likelihood_and_jacobian(
     return loss / (n * d), J
 
 
-@compiled
+@inlined
 def connectivity(
     theta: np.ndarray, inputs: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -216,7 +219,7 @@ def connectivity(
     return C, v
 
 
-@compiled
+@inlined
 def expm1(C: np.ndarray) -> np.ndarray:
     """exp(C) - I for C ≥ 0. No term is negative, so a trace of 1e-8 keeps its digits."""
     d = len(C)
@@ -237,7 +240,7 @@ def expm1(C: np.ndarray) -> np.ndarray:
     return E
 
 
-@compiled
+@inlined
 def add_penalty_gradient(
     theta: np.ndarray,
     inputs: np.ndarray,
@@ -269,7 +272,7 @@ def add_penalty_gradient(
             g[W3 + k] += total if w[W3 + k] > zero else -total
 
 
-@compiled
+@inlined
 def _rmsprop(w: np.ndarray, g: np.ndarray, squares: np.ndarray, rate: float) -> None:
     decay, fresh = np.float32(DECAY), np.float32(1 - DECAY)
     step, eps, tiny = np.float32(rate), np.float32(1e-8), np.float32(1e-30)
@@ -279,7 +282,7 @@ def _rmsprop(w: np.ndarray, g: np.ndarray, squares: np.ndarray, rate: float) -> 
         w[k] -= step * g[k] / (np.sqrt(s) + eps)
 
 
-@compiled
+@inlined
 def train(
     theta: np.ndarray,
     squares: np.ndarray,

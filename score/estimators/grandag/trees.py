@@ -5,9 +5,9 @@ vectorised pass over a node's rows.
 """
 
 import numpy as np
-from numba import njit
 
 from score.core.parallel import thread_map
+from score.numerics.compiling import compiled
 
 THRESHOLD = 0.75
 MOST_NEIGHBOURS = 20
@@ -45,7 +45,7 @@ def importances(X: np.ndarray, y: np.ndarray, trees: int, rng: np.random.Generat
     return total[:m] / total.sum()
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _grow(
     X: np.ndarray,
     y: np.ndarray,

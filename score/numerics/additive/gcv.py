@@ -6,13 +6,13 @@ term[i] and has the penalty S_i = exp(rho[term[i]]) · s[i].
 """
 
 import numpy as np
-from numba import njit
 
+from score.numerics.compiling import compiled
 from score.numerics.lapack import factorise, invert, square
 
 # Numba renews this file's cached code only when this file changes, and that code includes
 # lapack.py's. So a test keeps this checksum current.
-LAPACK_CRC = "3fd50ff8"
+LAPACK_CRC = "136c75fd"
 
 MAX_STEP = 3.0
 MAX_ITERATIONS = 100
@@ -20,7 +20,7 @@ TOLERANCE = 1e-7
 RIDGE = 1e-10  # keeps G + S positive definite when two terms span the same functions
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def penalised_inverse(G: np.ndarray, S: np.ndarray) -> np.ndarray:
     """(G + diag(S))⁻¹, through its Cholesky factor."""
     A = G.copy()
@@ -31,7 +31,7 @@ def penalised_inverse(G: np.ndarray, S: np.ndarray) -> np.ndarray:
     return A
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def solve(
     G: np.ndarray, b: np.ndarray, yy: float, n: int, S: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray, float, float]:
@@ -47,7 +47,7 @@ def solve(
 
 
 # Under fastmath, fresh and cached code round alike only if both are inlined.
-@njit(cache=True, nogil=True, fastmath=True, forceinline=True)
+@compiled(fastmath=True, forceinline=True)
 def derivatives(
     V: np.ndarray, beta: np.ndarray, rss: float, df: float, S: np.ndarray, term: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -84,7 +84,7 @@ def derivatives(
     return gradient, hessian
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def minimise(
     G: np.ndarray,
     b: np.ndarray,
