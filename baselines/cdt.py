@@ -16,6 +16,7 @@ from score.core.errors import unknown
 from score.core.options import check_choice
 from score.plugins.peers import global_seed, importing
 
+DISPLAY = "cdt"
 CITATION = (
     "Kalainathan, Goudet and Dutta (2020). Causal Discovery Toolbox: uncovering causal "
     "relationships in Python. JMLR 21(37)."

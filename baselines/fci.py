@@ -11,6 +11,7 @@ import numpy as np
 from score.core.options import check_choice, check_positive
 from score.plugins.peers import from_marks, global_seed, importing
 
+DISPLAY = "FCI"
 CITATION = (
     "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search. MIT Press. "
     "Implementation: Zheng et al. (2024). Causal-learn: causal discovery in Python. JMLR 25(60)."

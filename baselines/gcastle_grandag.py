@@ -12,6 +12,7 @@ from score import InputError
 from score.core.errors import unknown
 from score.plugins.peers import global_seed, importing
 
+DISPLAY = "GraN-DAG (gCastle)"
 CITATION = (
     "Lachapelle, Brouillard, Deleu and Lacoste-Julien (2020). Gradient-based neural DAG learning. "
     "ICLR. Implementation: Zhang et al. (2021). gCastle: a Python toolbox for causal discovery. "

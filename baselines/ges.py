@@ -8,6 +8,7 @@ import numpy as np
 from score.core.options import check_choice, check_count
 from score.plugins.peers import from_marks, global_seed, importing
 
+DISPLAY = "GES"
 CITATION = (
     "Chickering (2002). Optimal structure identification with greedy search. JMLR 3. "
     "Implementation: Zheng et al. (2024). Causal-learn: causal discovery in Python. JMLR 25(60)."

@@ -8,6 +8,7 @@ import numpy as np
 import score
 from score.core.graphs import causal_order
 
+DISPLAY = "Oracle order"
 OPTIONS = partial(score.SortAndPrune, "random")
 
 

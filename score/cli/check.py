@@ -12,14 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.core.errors import InputError
     from score.plugins.trial import trial
-    from score.reading.documents import parse_yaml
 
-    options = {}
-    for setting in args.set:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set takes KEY=VALUE, not {setting!r}")
-        options[key] = parse_yaml(value)
-    return 0 if trial(args.file, options) else 1
+    return 0 if trial(args.file, args.set) else 1

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from score.core.errors import InputError, unknown
+from score.plugins.exits import check_exit
 
 if TYPE_CHECKING:
     import numpy as np
@@ -98,10 +99,7 @@ def run(
     done = subprocess.run(arguments, stdout=subprocess.PIPE if prints_edges else None)
     clock.set(False)
     program = Path(arguments[0]).name
-    if done.returncode < 0:
-        raise InputError(f"{program} was killed by signal {-done.returncode}")
-    if done.returncode:
-        raise InputError(f"{program} ended with exit status {done.returncode}")
+    check_exit(program, done.returncode)
     if prints_edges:
         output.write_bytes(done.stdout)
     if not output.is_file():

@@ -1,9 +1,8 @@
 """``score check``: try one plug-in file on a tiny case."""
 
-import ast
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +12,14 @@ import score
 from score.core import graphs
 from score.core.errors import InputError
 from score.plugins import catalogue
-from score.plugins.catalogue import Plugin
+from score.plugins.importing import defines
+from score.plugins.plugin import MissingOption, Plugin
+from score.reading.settings import parse_settings
 
 _D, _N = 5, 200
 
 
-def trial(path: Path, options: Mapping[str, Any]) -> bool:
+def trial(path: Path, settings: Sequence[str]) -> bool:
     """Whether the plug-in ran. A broken contract raises InputError; its own errors are shown."""
     if not path.is_file():
         raise InputError(f"there is no file {path}")
@@ -26,7 +27,7 @@ def trial(path: Path, options: Mapping[str, Any]) -> bool:
     try:
         plugin = catalogue.load(kind, path)
         attempt = {"baselines": _baseline, "generators": _generator, "metrics": _metric}[kind]
-        outcome = attempt(plugin, options)
+        outcome = attempt(plugin, parse_settings(settings, plugin))
     except catalogue.LoadError as error:
         return _show(error.__cause__ or error, path)
     except (InputError, KeyboardInterrupt):
@@ -45,13 +46,10 @@ def _kind(path: Path) -> str:
         return folder
     if path.suffix != ".py":
         raise InputError(f"{path} is not a Python file")
-    try:
-        defined = {getattr(node, "name", None) for node in ast.parse(path.read_bytes()).body}
-    except (SyntaxError, ValueError):
-        return "baselines"  # loading it will show the error
-    for kind, contract in catalogue.CONTRACTS.items():
-        if contract.function in defined:
-            return kind
+    for or_imports in (False, True):
+        for kind, contract in catalogue.CONTRACTS.items():
+            if defines(path, contract.function, or_imports=or_imports):
+                return kind
     forms = (f"{c.function}{c.signature} for {kind}/" for kind, c in catalogue.CONTRACTS.items())
     raise InputError(f"{path} must define one of: {'; '.join(forms)}")
 
@@ -71,9 +69,8 @@ def _show(error: BaseException, path: Path) -> bool:
 def _check_options(plugin: Plugin, options: Mapping[str, Any]) -> None:
     try:
         plugin.check_options(options)
-    except InputError as error:
-        hint = "; give it with --set KEY=VALUE" if "needs the option" in str(error) else ""
-        raise InputError(f"{error}{hint}") from None
+    except MissingOption as error:
+        raise InputError(f"{error}; give it with --set KEY=VALUE") from None
 
 
 def _baseline(plugin: Plugin, options: Mapping[str, Any]) -> str:

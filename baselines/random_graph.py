@@ -1,0 +1,29 @@
+"""Control: a random DAG with ``edges`` edges, or by default as many as there are variables."""
+
+import numpy as np
+
+import score
+from score.core.options import check_count
+
+DISPLAY = "Random graph"
+
+
+def check(*, edges: int | None = None) -> None:
+    if edges is not None:
+        check_count("edges", edges, least=0)
+
+
+def fit(X: np.ndarray, *, seed: int, edges: int | None = None) -> score.Estimate:
+    d = X.shape[1]
+    earlier, later = np.triu_indices(d, k=1)
+    pairs = len(earlier)
+    if edges is None:
+        edges = min(d, pairs)
+    if edges > pairs:
+        raise score.InputError(f"a DAG on {d} variables has at most {pairs} edges, not {edges}")
+    # A stream of its own: the seed's first draws may be the very ones that made the true graph.
+    rng = np.random.default_rng([seed, *b"random_graph"])
+    order = rng.permutation(d)
+    scores = np.zeros((d, d))
+    scores[order[earlier], order[later]] = 1 + rng.permutation(pairs)
+    return score.Estimate(scores > pairs - edges, order, scores=scores)
