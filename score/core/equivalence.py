@@ -9,6 +9,7 @@ def cpdag(dag: np.ndarray) -> np.ndarray:
     """Boolean (d, d): ``dag`` with its reversible edges made undirected (Chickering 1995)."""
     A = np.asarray(dag) != 0
     order = causal_order(A)
+    A = np.asfortranarray(A)  # the loop reads columns
     compelled = np.zeros_like(A)
     for child in order:
         parents = A[:, child]
@@ -30,20 +31,25 @@ def extension(pdag: np.ndarray) -> np.ndarray | None:
     rest = np.asarray(pdag) != 0
     adjacent = rest | rest.T | np.eye(len(rest), dtype=bool)
     dag = np.zeros_like(rest)
-    waiting = list(range(len(rest)))
+    waiting = set(range(len(rest)))
     while waiting:
-        stuck = []
-        for node in waiting:
-            outgoing, incoming = rest[node], rest[:, node]
-            if (outgoing & ~incoming).any() or not adjacent[np.ix_(outgoing, incoming)].all():
-                stuck.append(node)
-                continue
-            dag[:, node] = incoming
-            rest[node] = rest[:, node] = False
-        if len(stuck) == len(waiting):
-            return None
-        waiting = stuck
-    return dag
+        node = waiting.pop()
+        outgoing = np.flatnonzero(rest[node])
+        if not rest[outgoing, node].all():
+            continue
+        neighbours = np.flatnonzero(adjacent[node])
+        incoming = neighbours[rest[neighbours, node]]
+        if adjacent[np.ix_(outgoing, incoming)].all():
+            dag[incoming, node] = True
+            rest[node] = rest[incoming, node] = False
+            waiting.update(incoming.tolist())  # only a neighbour's prospects have changed
+    return None if rest.any() else dag
+
+
+def equivalence_class(graph: np.ndarray) -> np.ndarray:
+    """Boolean (d, d): the CPDAG of the DAGs that extend ``graph``, or ``graph`` if none does."""
+    dag = extension(graph)
+    return np.asarray(graph) != 0 if dag is None else cpdag(dag)
 
 
 def is_cpdag(graph: np.ndarray) -> bool:

@@ -7,21 +7,65 @@ ways). Each function gives None where it is not defined, as for a method that ga
 import gadjid
 import numpy as np
 
-from score.core.equivalence import is_cpdag
+from score.core.equivalence import equivalence_class, is_cpdag
 from score.core.graphs import complete_dag, is_dag
 
 _DIRECTION = "from row to column"
 
 
 def shd(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
-    """Pairs whose state differs. A reversed or an undirected edge counts once."""
+    """Pairs whose state differs. A reversed or an undirected edge counts once.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    int or None
+        From 0 to d(d - 1) / 2.
+    """
     if graph is None:
         return None
-    return int(np.count_nonzero(_states(truth) != _states(graph)))
+    return _pairs(truth != graph)
+
+
+def shd_cpdag(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
+    """SHD between the equivalence classes. A graph that belongs to none is taken as it is.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    int or None
+        0 for the true CPDAG, and for any DAG in its class.
+    """
+    return None if graph is None else shd(equivalence_class(truth), equivalence_class(graph))
 
 
 def sid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
-    """Ordered pairs whose causal effect the graph's parents adjust for wrongly. DAGs only."""
+    """Ordered pairs whose causal effect the graph's parents adjust for wrongly. DAGs only.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    int or None
+        From 0 to d(d - 1). None unless both graphs are DAGs.
+    """
     if graph is None or not (is_dag(truth) and is_dag(graph)):
         return None
     if len(truth) == 1:  # gadjid panics
@@ -30,7 +74,20 @@ def sid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
 
 
 def parent_aid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
-    """SID extended to equivalence classes: each graph has to be a DAG or a CPDAG."""
+    """SID extended to equivalence classes: each graph has to be a DAG or a CPDAG.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    int or None
+        From 0 to d(d - 1). None for any other graph.
+    """
     # gadjid answers for any partly directed graph, but the number then means nothing.
     if graph is None or not all(is_dag(A) or is_cpdag(A) for A in (truth, graph)):
         return None
@@ -40,40 +97,113 @@ def parent_aid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
 
 
 def d_top(truth: np.ndarray, order: np.ndarray | None) -> int | None:
-    """True arrows whose effect comes before their cause in ``order``."""
+    """True arrows whose effect comes before their cause in ``order``.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    order : numpy.ndarray of shape (d,) or None
+        Column positions, roots first.
+
+    Returns
+    -------
+    int or None
+        0 for any causal order of the true graph.
+    """
     if order is None:
         return None
     return int(np.count_nonzero((truth > truth.T) & ~complete_dag(order)))
 
 
 def precision(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
-    """The share of the graph's edges that are true, direction included."""
-    return None if graph is None else _share(_correct(truth, graph), _edges(graph))
+    """The share of the graph's edges that are true, direction included.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    float or None
+        None if the estimate has no edge.
+    """
+    return None if graph is None else _share(_correct(truth, graph), _pairs(graph))
 
 
 def recall(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
-    """The share of the true edges that the graph has, direction included."""
-    return None if graph is None else _share(_correct(truth, graph), _edges(truth))
+    """The share of the true edges that the graph has, direction included.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    float or None
+        None if the true graph has no edge.
+    """
+    return None if graph is None else _share(_correct(truth, graph), _pairs(truth))
 
 
 def f1(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
-    """The harmonic mean of precision and recall; 0 where just one graph is empty."""
+    """The harmonic mean of precision and recall; 0 where just one graph is empty.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    float or None
+        None if neither graph has an edge.
+    """
     if graph is None:
         return None
-    return _share(2 * _correct(truth, graph), _edges(truth) + _edges(graph))
+    return _share(2 * _correct(truth, graph), _pairs(truth) + _pairs(graph))
 
 
-def _states(A: np.ndarray) -> np.ndarray:
-    return (A + 2 * A.T)[np.triu_indices(len(A), 1)]
+def skeleton_f1(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
+    """F1 of which pairs are joined, whatever the direction.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d)
+        Of 0 and 1, where [i, j] = 1 means i → j.
+    graph : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise.
+
+    Returns
+    -------
+    float or None
+        None if neither graph has an edge.
+    """
+    return None if graph is None else f1(_skeleton(truth), _skeleton(graph))
 
 
-def _edges(A: np.ndarray) -> int:
-    return int(np.count_nonzero(_states(A)))
+def _skeleton(A: np.ndarray) -> np.ndarray:
+    return np.logical_or(A, A.T)
+
+
+def _pairs(A: np.ndarray) -> int:
+    """Pairs with a mark at [i, j], at [j, i] or at both."""
+    i, j = np.nonzero(A)
+    return len(i) - int(np.count_nonzero(A[j, i])) // 2
 
 
 def _correct(truth: np.ndarray, graph: np.ndarray) -> int:
-    true = _states(truth)
-    return int(np.count_nonzero((true == _states(graph)) & (true != 0)))
+    i, j = np.nonzero(truth)
+    same = (graph[i, j] != 0) & (graph[j, i] == truth[j, i])
+    return int(np.count_nonzero(same & ((i < j) | (truth[j, i] == 0))))
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -82,4 +212,7 @@ def _share(part: int, whole: int) -> float | None:
 
 def _coded(A: np.ndarray) -> np.ndarray:
     """gadjid's coding: int8, with 2 for an undirected edge."""
-    return np.ascontiguousarray(A + A * A.T, dtype=np.int8)
+    coded = np.array(A, dtype=np.int8, order="C")
+    i, j = np.nonzero(A)
+    coded[i, j] += coded[j, i]
+    return coded

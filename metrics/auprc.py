@@ -1,0 +1,13 @@
+"""The average precision of the edge scores, over ordered pairs."""
+
+import numpy as np
+
+from score import Estimate
+from score.evaluation import ranking
+
+LABEL = "AUPRC"
+HIGHER_IS_BETTER = True
+
+
+def measure(truth: np.ndarray, estimate: Estimate) -> float | None:
+    return ranking.auprc(truth, estimate.scores)
