@@ -119,12 +119,12 @@ def _per_step(train: Callable[[int], Any], repeats: int) -> Measurement:
 
 
 def grandag_step(neighbours: bool) -> Measurement:
-    from score.estimators.grandag.training import learn_dag
+    from score.estimators.grandag.training import learn_jacobian
     from score.estimators.grandag.trees import tree_neighbours
 
     X, rng = samples(), np.random.default_rng(0)
     inputs = tree_neighbours(X, 500, rng, 1) if neighbours else ~np.eye(D, dtype=bool)
-    return _per_step(lambda k: learn_dag(X, inputs, 0.001, k, np.random.default_rng(0)), 9)
+    return _per_step(lambda k: learn_jacobian(X, inputs, 0.001, k, np.random.default_rng(0)), 9)
 
 
 def gcastle_step() -> Measurement:

@@ -11,7 +11,7 @@ from score.core.errors import InputError
 from score.numerics import lapack
 from score.numerics.additive import AdditiveModels, boosting, gcv, splines
 from score.numerics.additive.models import basis_dimension
-from score.numerics.additive.significance import tail
+from score.numerics.additive.significance import log_tail
 
 
 @pytest.fixture
@@ -95,7 +95,8 @@ def test_tail_matches_simulation(rng, r):
     weights = [1] * (k - 1) + [(1 + v + sign * np.sqrt(1 - v * v)) / 2 for sign in (1, -1)]
     T = rng.normal(size=(size, k + 1)) ** 2 @ weights / (rng.chisquare(50, size) / 50)
     levels = np.array([0.5, 0.05, 0.005])
-    np.testing.assert_allclose(tail(np.quantile(T, 1 - levels), r, 50), levels, rtol=0.07)
+    found = np.exp(log_tail(np.quantile(T, 1 - levels), r, 50))
+    np.testing.assert_allclose(found, levels, rtol=0.07)
 
 
 def test_term_test_holds_its_level_on_noise(rng):

@@ -1,6 +1,10 @@
 """Tables and options as users really pass them to an estimator."""
 
+import inspect
+import re
+
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +14,7 @@ import score
 from score.core.graphs import causal_order, complete_dag
 from score.core.options import check_choice
 from score.estimators.base import placed
+from score.estimators.offsets import offsets
 
 pytestmark = pytest.mark.filterwarnings("ignore:constant")
 
@@ -91,3 +96,43 @@ def test_every_parameter_is_checked(kind):
         for bad in ("nonsense", *([] if name == "by" else [np.ones(2)])):
             with pytest.raises(score.InputError):
                 kind(**{name: bad}).check_params()
+
+
+@pytest.mark.parametrize("estimator", [score.GraNDAG(), score.NoGAM()], ids=repr)
+def test_an_offset_is_named_and_taken_off(estimator, X):
+    centred = X - X.mean()
+    expected = clone(estimator).fit(centred)
+    with pytest.warns(score.DataWarning, match=r"offset in 'x1' \(100\), 'x3' \(-300\):") as caught:
+        model = clone(estimator).fit(centred + [0, 100, 0, -300])
+    assert caught[0].filename == __file__
+    np.testing.assert_array_equal(model.adjacency_, expected.adjacency_)
+
+
+def test_ordinary_means_are_no_offsets(X):
+    Z = ((X - X.mean()) / X.std()).to_numpy()
+    np.testing.assert_allclose(offsets(Z + [0, 4.9, -4.9, 5.1]), [0, 0, 0, 5.1])
+
+
+@pytest.mark.filterwarnings("error::score.DataWarning")
+@pytest.mark.parametrize(
+    "estimator",
+    [score.SCORE(pruner="stein"), score.SCORE(pruner="pygam"), score.CAM(), score.SortAndPrune()],
+    ids=repr,
+)
+def test_an_offset_changes_nothing_elsewhere(estimator, X):
+    expected = clone(estimator).fit(X).adjacency_
+    np.testing.assert_array_equal(clone(estimator).fit(X + 1e9).adjacency_, expected)
+
+
+@pytest.mark.parametrize("kind", [pa.Table, pa.RecordBatch])
+def test_an_arrow_table_gives_its_names(kind, X):
+    table = kind.from_pandas(X.set_axis(list("abcd"), axis=1))
+    model = score.CAM(prior=score.Prior([("d", "a")])).fit(table)
+    assert list(model.feature_names_in_) == list("abcd") and model.adjacency_[3, 0] == 1
+
+
+@pytest.mark.parametrize("name", ["SCORE", "NoGAM", "CAM", "GraNDAG", "SortAndPrune"])
+def test_docstrings_list_the_parameters_and_attributes(name, X):
+    model = getattr(score, name)().fit(X)
+    listed = re.findall(r"^(\w+) : ", inspect.getdoc(model), re.MULTILINE)
+    assert sorted(listed) == sorted(vars(model))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy.linalg import pinv
 
 from score.core import memory
 from score.core.contracts import Estimate
@@ -16,9 +17,11 @@ from score.core.options import check_positive, one_of
 from score.core.parallel import thread_map
 from score.core.prior import Constraints
 from score.estimators.base import Estimator
+from score.estimators.offsets import offsets
 from score.numerics.additive import AdditiveModels
 from score.numerics.additive.boosting import boosting_neighbours
 from score.numerics.additive.models import basis_dimension
+from score.numerics.additive.significance import log_f_tail
 
 MANY_ROWS = 5000
 MIN_EFFECT = 0.01
@@ -89,9 +92,9 @@ class PruningEstimator(Estimator):
         if self.pruner is None:
             return Estimate(candidates, order, None, note)
         if self.pruner == "pygam":
-            P = pygam_p_values(models.X, candidates)
+            log_P = pygam_tests(models.X, candidates)
         else:
-            P, effects = gam_tests(models, candidates, n_jobs)
+            log_P, effects = gam_tests(models, candidates, n_jobs)
             # With enough rows, the additive model's slightest misfit is significant.
             automatic = MIN_EFFECT if len(models.X) > MANY_ROWS else 0
             if least := automatic if self.min_effect == "auto" else float(self.min_effect):
@@ -102,7 +105,14 @@ class PruningEstimator(Estimator):
             # Selection has already searched all d - 1 possible parents, so they all count.
             cutoff /= d - 1
             note = join_notes(note, f"cutoff corrected to {cutoff:.2g}")
-        return Estimate((candidates & (cutoff > P)) | known.required, order, P, note)
+        P, scores = np.exp(log_P), edge_scores(-log_P, known)
+        return Estimate((candidates & (cutoff > P)) | known.required, order, P, note, scores)
+
+
+def edge_scores(evidence: np.ndarray, known: Constraints) -> np.ndarray:
+    """(d, d) from evidence ≥ 0. Pairs with none (NaN) come last, and required edges first."""
+    scores = np.where(np.isnan(evidence), -1, np.maximum(evidence, 0))
+    return np.where(known.required, scores.max() + 1, scores)
 
 
 def join_notes(*notes: str) -> str:
@@ -112,26 +122,37 @@ def join_notes(*notes: str) -> str:
 def gam_tests(
     models: AdditiveModels, candidates: np.ndarray, n_jobs: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The p-value (d, d) and the effect size (d, d) of each candidate edge; NaN elsewhere."""
+    """The log p-value (d, d) and the effect size (d, d) of each candidate edge; NaN elsewhere."""
     effects = np.full(candidates.shape, np.nan)
 
     def test(j: int, parents: np.ndarray) -> np.ndarray:
         fit = models.fit(j, parents)
         effects[parents, j] = fit.effects
-        return fit.p_values
+        return fit.log_p_values
 
     return _test_nodes(test, candidates, n_jobs), effects
 
 
-def pygam_p_values(X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """The p-values from pyGAM's P-splines at its default smoothing. Its test is not calibrated."""
+def pygam_tests(X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Log p-values from pyGAM's P-splines at its default smoothing. Its test is not calibrated."""
     from pygam import LinearGAM
+
+    X = X - offsets(X)  # pyGAM's basis and intercept lose their digits to a large one
 
     def test(j: int, parents: np.ndarray) -> np.ndarray:
         model = LinearGAM(n_splines=max(4, basis_dimension(len(X), len(parents))))
         with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
             warnings.simplefilter("ignore")
-            return np.array(model.fit(X[:, parents], X[:, j]).statistics_["p_values"][:-1])
+            fitted = model.fit(X[:, parents], X[:, j]).statistics_
+            logs = np.log(fitted["p_values"][:-1])
+        # pyGAM subtracts from 1, so its p-values are all 0 from 1e-16. Test those terms again.
+        for k in np.flatnonzero(logs < np.log(1e-12)):
+            t = model.terms.get_coef_indices(int(k))
+            beta = model.coef_[t] - model.coef_[t].mean()
+            precision, rank = pinv(fitted["cov"][np.ix_(t, t)], return_rank=True)
+            wald = np.array([beta @ precision @ beta])
+            logs[k] = log_f_tail(wald, rank, len(X) - fitted["edof"])[0]
+        return logs
 
     return _test_nodes(test, candidates, n_jobs=1)  # silencing pyGAM is not safe in threads
 
@@ -139,11 +160,11 @@ def pygam_p_values(X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
 def _test_nodes(
     test: Callable[[int, np.ndarray], np.ndarray], candidates: np.ndarray, n_jobs: int
 ) -> np.ndarray:
-    P = np.full(candidates.shape, np.nan)
+    log_P = np.full(candidates.shape, np.nan)
 
     def fill(j: int) -> None:
         parents = np.flatnonzero(candidates[:, j])
-        P[parents, j] = test(j, parents)
+        log_P[parents, j] = test(j, parents)
 
     thread_map(fill, np.flatnonzero(candidates.any(axis=0)).tolist(), n_jobs, "pruning")
-    return P
+    return log_P

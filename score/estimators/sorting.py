@@ -21,13 +21,69 @@ def _check_rule(name: str, value: object) -> None:
 
 
 class SortAndPrune(PruningEstimator):
-    """Sort the variables by a simple statistic, then prune as SCORE does.
+    """Sort the variables by a simple statistic, then prune the order's complete DAG.
 
-    by: "variance" (VarSort), "r2" (R² on all other columns), "score" (repeatedly take as the leaf
-        the variable whose score varies least), "random", or an order of column positions.
-    seed: for the random order.
-    cutoff, pruner, neighbours, correction, min_effect, prior, n_jobs: as for SCORE, but with no
-        "stein" pruner.
+    These orders use no causal reasoning, so they show how much of a data set's graph is given away
+    by its scales. The prior overrides the order where the two disagree.
+
+    Parameters
+    ----------
+    by : {"variance", "r2", "score", "random"} or array of int, default "variance"
+        Increasing variance [1]_; increasing R² on all other columns [2]_; repeatedly taking as the
+        leaf the variable whose score varies least [3]_; by lot; or column positions, roots first.
+    cutoff : float, default 0.001
+        An edge stays if its p-value is below this.
+    pruner : {"gam", "pygam", None}, default "gam"
+        Test each edge with mgcv's kind of additive model, or with pyGAM's uncalibrated test.
+        None keeps the complete DAG.
+    neighbours : bool or "auto", default "auto"
+        Select candidate parents by boosting before pruning. "auto" does so past 50 variables, or
+        with under 8/3 rows a variable.
+    correction : {"auto", "bonferroni", "none"}, default "auto"
+        "bonferroni" divides the cutoff by d - 1. "auto" does so past 50 variables.
+    min_effect : float or "auto", default "auto"
+        Drop an edge whose loss would raise the residual variance by less than this share.
+        "auto" is 0.01 past 5,000 rows, and 0 up to there. The "pygam" pruner takes none.
+    seed : int, default 0
+        For the random order, and for ties in variance.
+    prior : Prior, optional
+        Required edges, forbidden edges and tiers.
+    n_jobs : int, optional
+        The cores to use: one by default, -1 for all. The graph does not depend on it.
+
+    Attributes
+    ----------
+    adjacency_ : ndarray of shape (d, d)
+        The DAG, where ``[i, j] = 1`` means i → j.
+    order_ : ndarray of shape (d,)
+        Column positions, roots first.
+    p_values_ : ndarray of shape (d, d) or None
+        Of each edge that pruning tested, and NaN elsewhere. None with ``pruner=None``.
+    scores_ : ndarray of shape (d, d) or None
+        Higher means surer of i → j: -log p, finite where p underflows, and -1 if untested.
+        None with ``pruner=None``.
+    estimate_ : Estimate
+        The four together, with a ``note`` on any approximation that was chosen.
+    n_features_in_ : int
+        The number of columns, d.
+    feature_names_in_ : ndarray of shape (d,)
+        The columns' names. Set only if the table has them.
+
+    References
+    ----------
+    .. [1] Reisach, Seiler and Weichwald (2021). Beware of the simulated DAG! Causal discovery
+       benchmarks may be easy to game. NeurIPS.
+    .. [2] Reisach, Tami, Seiler, Chambaz and Weichwald (2023). A scale-invariant sorting criterion
+       to find a causal order in additive noise models. NeurIPS.
+    .. [3] Montagna, Noceti, Rosasco and Locatello (2023). Shortcuts for causal discovery of
+       nonlinear models by score matching. arXiv.
+
+    Examples
+    --------
+    >>> import score
+    >>> data = score.simulate("ER1", d=5, n=300, seed=1001)
+    >>> score.SortAndPrune("r2").fit(data.samples).adjacency_.shape
+    (5, 5)
     """
 
     _constraints = PruningEstimator._constraints | {

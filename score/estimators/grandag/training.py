@@ -23,10 +23,10 @@ def batch_stream(n: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
         yield from passes[: len(passes) // size * size].reshape(-1, RECORD_EVERY, networks.B)
 
 
-def learn_dag(
+def learn_jacobian(
     X: np.ndarray, candidates: np.ndarray, rate: float, max_steps: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, str]:
-    """The boolean (d, d) DAG among the candidate edges, and a note on how training ended."""
+    """Train on the candidate edges. Gives the Jacobian J (d, d), and a note on how it ended."""
     rows = rng.permutation(len(X))
     training, validation = np.split(X[rows].astype("f4", "C"), [int(TRAINING_SHARE * len(X))])
     theta, inputs, counts = networks.initial_networks(candidates, rng)
@@ -56,7 +56,7 @@ def learn_dag(
             squares[:] = 0
 
     _, J = networks.likelihood_and_jacobian(theta, inputs, counts, training, True)
-    return strongest_dag(J), f"{steps} steps; h = {h:.1e}"
+    return J, f"{steps} steps; h = {h:.1e}"
 
 
 def _has_settled(values: list[float]) -> bool:

@@ -5,6 +5,10 @@ Naive twin of both regressions: scikit-learn's ``KernelRidge``, in tests/test_st
 
 import numpy as np
 
+from score.core.checks import Samples
+from score.core.contracts import Estimate
+from score.core.prior import Constraints
+from score.estimators.offsets import without_offsets
 from score.estimators.score import SCORE
 from score.numerics import kernel, lapack
 from score.numerics.stein import Stein
@@ -64,9 +68,75 @@ def out_of_fold_residuals_1d(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 class NoGAM(SCORE):
-    """SCORE with a leaf rule that does not assume Gaussian noise. It takes SCORE's parameters.
+    """Order the variables by how well their residuals predict their scores, then prune.
 
-    Each step regresses every column on the rest, so the ordering costs about d times SCORE's.
+    A leaf's score is a function of its own noise, whatever that noise's density [1]_. Each step
+    regresses every column on the rest, so the ordering costs about d times SCORE's. The answer
+    depends on the columns' units. A column whose mean is over 5 standard deviations from zero is
+    centred, with a warning.
+
+    Parameters
+    ----------
+    eta : float, default 0.001
+        The ridge of the Stein estimator.
+    cutoff : float, default 0.001
+        An edge stays if its p-value is below this.
+    pruner : {"gam", "pygam", "stein", None}, default "gam"
+        Test each edge with mgcv's kind of additive model, or with pyGAM's uncalibrated test.
+        "stein" is DAS [2]_: screen by the Hessian, then "gam". None keeps the complete DAG.
+    neighbours : bool or "auto", default "auto"
+        Select candidate parents by boosting before pruning. "auto" does so past 50 variables, or
+        with under 8/3 rows a variable. The "stein" pruner has its own selection, and ignores this.
+    correction : {"auto", "bonferroni", "none"}, default "auto"
+        "bonferroni" divides the cutoff by d - 1. "auto" does so past 50 variables.
+    min_effect : float or "auto", default "auto"
+        Drop an edge whose loss would raise the residual variance by less than this share.
+        "auto" is 0.01 past 5,000 rows, and 0 up to there. The "pygam" pruner takes none.
+    stein : {"auto", "exact", "blocks"}, default "auto"
+        The Stein estimator sees all rows at once, or blocks of 1,000, which is linear in n.
+        "auto" is exact up to 5,000 rows.
+    screen : {"median", "mean"}, default "median"
+        The rule of the "stein" pruner. "median" is the DAS authors'. "mean" estimates the Hessian
+        anew for each leaf and tests every candidate, which loses more parents.
+    prior : Prior, optional
+        Required edges, forbidden edges and tiers.
+    n_jobs : int, optional
+        The cores to use: one by default, -1 for all. The graph does not depend on it.
+
+    Attributes
+    ----------
+    adjacency_ : ndarray of shape (d, d)
+        The DAG, where ``[i, j] = 1`` means i → j.
+    order_ : ndarray of shape (d,)
+        Column positions, roots first.
+    p_values_ : ndarray of shape (d, d) or None
+        Of each edge that pruning tested, and NaN elsewhere. None with ``pruner=None``.
+    scores_ : ndarray of shape (d, d) or None
+        Higher means surer of i → j: -log p, finite where p underflows, and -1 if untested.
+        None with ``pruner=None``.
+    estimate_ : Estimate
+        The four together, with a ``note`` on any approximation that was chosen.
+    n_features_in_ : int
+        The number of columns, d.
+    feature_names_in_ : ndarray of shape (d,)
+        The columns' names. Set only if the table has them.
+
+    References
+    ----------
+    .. [1] Montagna, Noceti, Rosasco, Zhang and Locatello (2023). Causal discovery with score
+       matching on additive models with arbitrary noise. CLeaR.
+    .. [2] Montagna, Noceti, Rosasco, Zhang and Locatello (2023). Scalable causal discovery with
+       score matching. CLeaR.
+
+    Examples
+    --------
+    >>> import score
+    >>> data = score.simulate("ER1", d=5, n=300, seed=1001)
+    >>> score.NoGAM().fit(data.samples).adjacency_.shape
+    (5, 5)
     """
 
     _criterion = staticmethod(score_error)
+
+    def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
+        return super()._fit_samples(without_offsets(samples, "NoGAM"), known)

@@ -1,4 +1,7 @@
-"""CAM's neighbour selection: componentwise L2 boosting with P-splines."""
+"""CAM's neighbour selection: componentwise L2 boosting with P-splines.
+
+Naive twin: explicit (n, n) smoothers, in tests/test_additive.py.
+"""
 
 import numpy as np
 from scipy.linalg import eigh

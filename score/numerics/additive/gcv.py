@@ -3,6 +3,8 @@
 The model has p coefficients in m terms. G (p, p) is the Gram matrix of the centred columns, b (p,)
 their product with the centred response, and yy its sum of squares. Coefficient i belongs to
 term[i] and has the penalty S_i = exp(rho[term[i]]) · s[i].
+
+Naive twin of the derivatives: finite differences, in tests/test_additive.py.
 """
 
 import numpy as np

@@ -1,4 +1,7 @@
-"""Additive models of one column on others: the engine of all pruning, and of CAM."""
+"""Additive models of one column on others: the engine of all pruning, and of CAM.
+
+Reference: mgcv's frozen p-values, in tests/test_reference_cases.py.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +12,7 @@ import numpy as np
 
 from score.core.errors import InputError
 from score.numerics.additive import gcv
-from score.numerics.additive.significance import term_p_value
+from score.numerics.additive.significance import term_log_p
 from score.numerics.additive.splines import MAX_DIMENSION, Basis, ThinPlate
 
 
@@ -52,11 +55,15 @@ class AdditiveFit:
 
     @property
     def p_values(self) -> np.ndarray:
+        return np.exp(self.log_p_values)
+
+    @property
+    def log_p_values(self) -> np.ndarray:
         rank = 1 - self.S * (self.V**2 @ self.S)  # the diagonal of 2F - F²
         scale = self.rss / self.df
         return np.array(
             [
-                term_p_value(self.beta[t], scale * self.V[t, t], rank[t].sum(), self.df)
+                term_log_p(self.beta[t], scale * self.V[t, t], rank[t].sum(), self.df)
                 for t in self.blocks
             ]
         )

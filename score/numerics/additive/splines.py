@@ -1,4 +1,7 @@
-"""One-dimensional thin-plate regression splines (Wood 2003), in time linear in n."""
+"""One-dimensional thin-plate regression splines (Wood 2003), in time linear in n.
+
+Naive twins: the whole cubic matrix and its eigendecomposition, in tests/test_additive.py.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
