@@ -8,7 +8,7 @@ import gadjid
 import numpy as np
 
 from score.core.equivalence import equivalence_class, is_cpdag
-from score.core.graphs import complete_dag, is_dag
+from score.core.graphs import is_dag
 
 _DIRECTION = "from row to column"
 
@@ -113,7 +113,9 @@ def d_top(truth: np.ndarray, order: np.ndarray | None) -> int | None:
     """
     if order is None:
         return None
-    return int(np.count_nonzero((truth > truth.T) & ~complete_dag(order)))
+    i, j = np.nonzero(truth)
+    rank = np.argsort(order)
+    return int(np.count_nonzero((truth[j, i] == 0) & (rank[j] < rank[i])))
 
 
 def precision(truth: np.ndarray, graph: np.ndarray | None) -> float | None:

@@ -41,11 +41,11 @@ def solve(
     seen: dict[tuple[int, int], np.ndarray] = {}  # what k responds to, where it is not X_j
 
     for j in range(d):
-        parents = np.flatnonzero(A[:, j])
+        parents, children = np.flatnonzero(A[:, j]).tolist(), np.flatnonzero(A[j]).tolist()
         P = X[:, parents]
         for place, i in enumerate(parents):
             P[:, place] = seen.pop((i, j), X[:, i])
-        onward = {k: cancelled[j, k] for k in np.flatnonzero(A[j]) if (j, k) in cancelled}
+        onward = {k: cancelled[j, k] for k in children if (j, k) in cancelled}
         apart = sorted({i for sources in onward.values() for i in sources})
         silent = [i for parent in parents for i in cancelled.get((parent, j), [])]
         joint = ~np.isin(parents, apart + silent)
@@ -56,7 +56,7 @@ def solve(
             f(P)  # spends this node's draws, so that later nodes keep theirs
             draw, f = linear, _fixed(linear, for_linear[j])
         # A parent that is left out is held at 0, so that f takes as many draws as with all.
-        u = {i: f(P * (parents == i)) for i in apart}
+        u = {i: f(P * np.equal(parents, i)) for i in apart}
         rest = np.sqrt(sigma2[j]) * NOISES[noise](rng["noise"], n)
         if joint.any():
             if h := broken.heteroscedastic:

@@ -36,7 +36,8 @@ class Violations:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             most = _MOST.get(name, 1)
-            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value <= most:
+            number = isinstance(value, Real) and not isinstance(value, bool)
+            if not (number and 0 <= value <= most):
                 raise InputError(f"{name} must be a number from 0 to {most:,.0f}, not {value!r}")
         if self.autocorrelation == 1:
             raise InputError("autocorrelation must be below 1, or the columns are random walks")
