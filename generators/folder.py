@@ -6,9 +6,13 @@
 from pathlib import Path
 
 from score import Dataset, InputError
-from score.recorded.datasets import check_standardize, read_dataset, rescaled
+from score.recorded.datasets import check_seed, check_standardize, read_dataset, rescaled
 
 FILES = ("data.csv", "truth.csv")
+NO_TRUTH = (
+    ", and a study needs the true graph. To see where methods agree on a table without one, "
+    "run `score discover DATA --method a,b,c`"
+)
 
 
 def check(*, path: str, name: str = "", standardize: str | bool = "none") -> None:
@@ -24,11 +28,7 @@ def generate(*, seed: int, path: str, name: str = "", standardize: str | bool = 
     folders = _data_sets(path)
     if folders == [_root(path)]:  # one data set: the seed reaches only the methods
         seed = 0
-    if not 0 <= seed < len(folders):
-        raise InputError(
-            f"there is no data set for seed {seed}: {path} holds {len(folders)}, "
-            f"for seeds 0 to {len(folders) - 1}"
-        )
+    check_seed(seed, len(folders), path)
     return rescaled(read_dataset(*(folders[seed] / file for file in FILES)), standardize)
 
 
@@ -52,5 +52,5 @@ def _data_sets(path: str) -> list[Path]:
     for folder in found:
         for file in FILES:
             if not (folder / file).is_file():
-                raise InputError(f"{folder} has no {file}")
+                raise InputError(f"{folder} has no {file}{NO_TRUTH if file == 'truth.csv' else ''}")
     return found

@@ -1,17 +1,18 @@
 """Protein signalling in 853 unperturbed cells, with the 17 consensus edges (Sachs et al. 2005).
 
-The samples are read from the files of the installed cdt package. Every seed gives the same data.
+The samples are the cdt package's copy, installed or downloaded. Every seed gives the same data.
 """
 
 from importlib import metadata
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from score import Dataset
-from score.plugins.peers import missing_extra
-from score.recorded.datasets import check_standardize, rescaled
+from score.recorded.datasets import check_standardize, rescaled, with_effects
+from score.recorded.sources import Part, Source, csv_columns
 
 CITATION = (
     "Sachs, Perez, Pe'er, Lauffenburger and Nolan (2005). Causal protein-signaling networks "
@@ -43,24 +44,43 @@ EFFECTS = {
 }
 
 
+def _installed() -> list[Path]:
+    """cdt's table, found without importing cdt, which would import torch."""
+    try:
+        return [Path(str(metadata.distribution("cdt").locate_file(IN_CDT)))]
+    except metadata.PackageNotFoundError:
+        return []
+
+
+def _parse(file: BytesIO) -> np.ndarray:
+    names = PROTEINS.keys() if b"praf" in file.getvalue() else PROTEINS.values()
+    return csv_columns(file, list(names))[:OBSERVATIONAL_ROWS]
+
+
+IN_CDT = "cdt/data/resources/cyto_full_data.csv"
+SOURCE = Source(
+    "the Sachs data",
+    "https://raw.githubusercontent.com/FenTechSolutions/CausalDiscoveryToolbox/"
+    f"4aa0d0df0d9cb252c2dbdd247b2a9c810e5dfeeb/{IN_CDT}",
+    installed=_installed,
+    remedy='. It also comes with cdt: pip install ".[cdt]"',
+)
+TABLE = Part(SOURCE.name, _parse, "adaf641d448f", alias="data.csv")
+
+
 def check(*, standardize: str | bool = "none") -> None:
     check_standardize(standardize)
 
 
-def inputs(*, standardize: str | bool = "none") -> list[Path]:
-    """cdt's table, found without importing cdt, which would import torch."""
-    try:
-        table = metadata.distribution("cdt").locate_file("cdt/data/resources/cyto_full_data.csv")
-    except metadata.PackageNotFoundError:
-        return []
-    return [Path(str(table))]
+def prepare(**options: object) -> None:
+    SOURCE.fetch(TABLE)
+
+
+def seeds(**options: object) -> list[int]:
+    return [0]
 
 
 def generate(*, seed: int, standardize: str | bool = "none") -> Dataset:
-    files = inputs()
-    if not files:
-        raise missing_extra("cdt", "the Sachs data come with that package")
-    table = pd.read_csv(files[0], nrows=OBSERVATIONAL_ROWS, dtype=float)
-    samples = table[list(PROTEINS)].rename(columns=PROTEINS)
-    edges = [[effect in EFFECTS.get(cause, ()) for effect in samples] for cause in samples]
-    return rescaled(Dataset(samples, np.array(edges, dtype=np.int8)), standardize)
+    (X,) = SOURCE.read(TABLE)
+    samples = pd.DataFrame(X, columns=list(PROTEINS.values()))
+    return rescaled(with_effects(samples, EFFECTS), standardize)

@@ -1,21 +1,40 @@
 """Recorded data sets: a table of samples with its true graph."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from score.core.checks import listing, standardized
+from score.core.checks import MIN_ROWS, listing, standardized
 from score.core.contracts import Dataset
 from score.core.errors import InputError
 from score.core.graphs import reachable
-from score.core.options import check_choice
+from score.core.options import check_choice, check_count
 from score.reading import read_graph, read_table
 
 
 def read_dataset(data: Path, truth: Path) -> Dataset:
-    """Read both files, matching their variables by name."""
+    """Read a table and its true graph, matching their variables by name.
+
+    Parameters
+    ----------
+    data : pathlib.Path
+        A table with a named column of numbers for each variable, and no empty cell.
+    truth : pathlib.Path
+        An edge list, or a labelled matrix with causes as rows.
+
+    Returns
+    -------
+    Dataset
+        With the graph in the order of the table's columns.
+
+    Raises
+    ------
+    InputError
+        If a cell is not a finite number, the names differ, or the graph has a cycle.
+    """
     samples = read_table(data)
     names = list(samples.columns)
     numbers = samples.select_dtypes(["number", "bool"]).astype(float)
@@ -36,13 +55,105 @@ def read_dataset(data: Path, truth: Path) -> Dataset:
     return Dataset(numbers, A)
 
 
+def with_effects(samples: pd.DataFrame, effects: Mapping[str, Sequence[str]]) -> Dataset:
+    """Join samples to a graph that is written by name.
+
+    Parameters
+    ----------
+    samples : pandas.DataFrame of shape (n, d)
+        With named columns.
+    effects : mapping of str to sequence of str
+        Each cause's direct effects.
+
+    Returns
+    -------
+    Dataset
+        With the graph in the order of the columns.
+    """
+    edges = [[effect in effects.get(cause, ()) for effect in samples] for cause in samples]
+    return Dataset(samples, np.array(edges, dtype=np.int8))
+
+
+def shuffled(data: Dataset, seed: int) -> Dataset:
+    """Shuffle the columns, so that a method that breaks ties by position gains nothing.
+
+    Parameters
+    ----------
+    data : Dataset
+        It is left as it is.
+    seed : int
+        Fixes the new order.
+
+    Returns
+    -------
+    Dataset
+        The same variables under their own names, with the graph to match.
+    """
+    # A stream apart: a method that drew a permutation from the seed itself would draw this one.
+    order = np.random.default_rng([seed, 0xC0155]).permutation(len(data.adjacency))
+    return replace(
+        data, samples=data.samples.iloc[:, order], adjacency=data.adjacency[np.ix_(order, order)]
+    )
+
+
+def check_seed(seed: int, count: int, holder: str) -> None:
+    """Refuse a seed past the last data set.
+
+    Parameters
+    ----------
+    seed : int
+        The data set's place, from 0.
+    count : int
+        How many there are.
+    holder : str
+        What holds them, for the message.
+    """
+    if not 0 <= seed < count:
+        raise InputError(
+            f"there is no data set for seed {seed}: {holder} holds {count}, "
+            f"for seeds 0 to {count - 1}"
+        )
+
+
+def check_rows(rows: int | str) -> None:
+    """Refuse a value that the option ``rows`` cannot take.
+
+    Parameters
+    ----------
+    rows : int or str
+        Valid are "all", and a whole number of rows that is enough for a method.
+    """
+    if rows != "all":
+        check_count("rows, unless it is 'all',", rows, least=MIN_ROWS)
+
+
 def check_standardize(rule: str | bool) -> None:
+    """Refuse a value that `rescaled` cannot take.
+
+    Parameters
+    ----------
+    rule : str or bool
+        Valid are "none", "after", False and True.
+    """
     if not isinstance(rule, bool):
         check_choice("standardize", rule, ["none", "after"])
 
 
 def rescaled(data: Dataset, rule: str | bool) -> Dataset:
-    """With "after" or True, each column that varies at mean 0 and variance 1."""
+    """Apply a generator's option ``standardize``.
+
+    Parameters
+    ----------
+    data : Dataset
+        It is left as it is.
+    rule : {"none", "after"} or bool
+        With "after" or True, each column that varies gets mean 0 and variance 1.
+
+    Returns
+    -------
+    Dataset
+        With the same names, graph and weight.
+    """
     check_standardize(rule)
     if rule in ("none", False):
         return data

@@ -1,0 +1,185 @@
+"""Public data: find its files by name, check them, and download them if they are nowhere.
+
+A checksum covers the numbers that are used, and not a file's bytes. So it holds for any line
+ending, for any packing, and while a collection grows.
+"""
+
+import hashlib
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pooch
+
+from score.core.errors import InputError
+
+MAX_BYTES = 50_000_000  # read of one file; the largest that a shipped source uses has 3 MB
+DEPTH = 4  # levels of folders that are searched
+
+File = Path | zipfile.Path
+_UNREADABLE = (
+    *(ValueError, TypeError, LookupError, EOFError, MemoryError),  # from a parser
+    *(OSError, RuntimeError, zipfile.BadZipFile, zlib.error),
+)
+
+
+class AbsentError(InputError):
+    """A file of a public data set is in none of the places searched."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of a public data set.
+
+    Parameters
+    ----------
+    name : str
+        The file's name, with no folder.
+    parse : callable
+        From the file's content, as a binary stream, to the array of numbers that is used.
+    checksum : str
+        What `checksum` gives for that array.
+    alias : str, optional
+        Another name that copies go by. A file of that name with other numbers is passed over.
+    """
+
+    name: str
+    parse: Callable[[BytesIO], np.ndarray]
+    checksum: str
+    alias: str = ""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a public data set comes from.
+
+    Its files may lie loose or in any zip archive, under ``SCORE_DATA`` or in the cache.
+
+    Parameters
+    ----------
+    title : str
+        Its name in messages.
+    url : str
+        The address of a zip archive that holds the files, or of the only file.
+    known_hash : str, optional
+        The checksum of what is at that address, as pooch takes it. None if it changes.
+    installed : callable, optional
+        Gives the paths of copies that come with installed packages.
+    remedy : str, optional
+        Another way to get the data, to end the message that they are missing.
+    """
+
+    title: str
+    url: str
+    known_hash: str | None = None
+    installed: Callable[[], list[Path]] = list
+    remedy: str = ""
+
+    @property
+    def name(self) -> str:
+        """The name of the file at ``url``."""
+        return self.url.rpartition("/")[2]
+
+    def read(self, *parts: Part) -> list[np.ndarray]:
+        """Each part's checked numbers. This never goes to the network.
+
+        Raises
+        ------
+        InputError
+            If a part is absent, or differs from its checksum.
+        """
+        with ExitStack() as archives:
+            given = _unpacked([*_data_files(), *self.installed()], archives)
+            cached = _unpacked(list(cache().glob(self.name)), archives)
+            return [self._read(part, given, cached) for part in parts]
+
+    def fetch(self, *parts: Part) -> None:
+        """Download to the cache, unless ``read`` already finds every part.
+
+        Raises
+        ------
+        InputError
+            If the download fails, or a file that the user gave differs from its checksum.
+        """
+        with suppress(AbsentError):
+            self.read(*parts)
+            return
+        store = pooch.Pooch(cache(), "", {self.name: self.known_hash}, {self.name: self.url})
+        try:
+            if self.known_hash is None:  # pooch would trust what has just been found wanting
+                (cache() / self.name).unlink(missing_ok=True)
+            store.fetch(self.name, progressbar=True)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"cannot download {self.title}. {self._advice()}\ncause: {error}"
+            ) from None
+        self.read(*parts)
+
+    def _read(self, part: Part, given: list[File], cached: list[File]) -> np.ndarray:
+        named = [file for file in given + cached if file.name in (part.name, part.alias)]
+        for file in named:
+            with suppress(*_UNREADABLE), file.open("rb") as stream:
+                values = part.parse(BytesIO(stream.read(MAX_BYTES)))
+                if checksum(values) == part.checksum:
+                    return values
+        # The cache is ours to replace, but a user's file that is wrong has to be heard of.
+        for file in given:
+            if file.name in (part.name, self.name):
+                raise InputError(
+                    f"{file} is damaged, or is another version of {self.title}: it fails its "
+                    f"checksum. Remove it, or replace it from {self.url}"
+                )
+        fault = "fails its checksum in the download" if named else "was not found"
+        raise AbsentError(f"{part.name}, of {self.title}, {fault}. {self._advice()}")
+
+    def _advice(self) -> str:
+        folder = os.environ.get("SCORE_DATA")
+        place = (
+            f"{folder} (SCORE_DATA)" if folder else f"{cache()}, or a folder named by SCORE_DATA"
+        )
+        return f"Get {self.url} and put {self.name} in {place}{self.remedy}"
+
+
+def cache() -> Path:
+    """The folder of downloads."""
+    return Path(pooch.os_cache("score-causal"))
+
+
+def checksum(values: np.ndarray) -> str:
+    """The first 12 digits of the SHA-256 of an array's shape and its numbers as float64."""
+    numbers = np.ascontiguousarray(values, dtype="<f8")
+    return hashlib.sha256(str(numbers.shape).encode() + numbers.tobytes()).hexdigest()[:12]
+
+
+def csv_columns(file: BytesIO, names: Sequence[str]) -> np.ndarray:
+    """The named columns (n, d) of a CSV file, parsed to the same bits by any version of pandas."""
+    return pd.read_csv(file, dtype=str)[list(names)].to_numpy(dtype=object).astype(float)
+
+
+def _data_files() -> list[Path]:
+    if not (given := os.environ.get("SCORE_DATA")):
+        return []
+    folder = Path(given).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"SCORE_DATA is {given}, which is not a folder")
+    return [path for depth in range(DEPTH) for path in sorted(folder.glob("*/" * depth + "*.*"))]
+
+
+def _unpacked(paths: list[Path], archives: ExitStack) -> list[File]:
+    """``paths``, with each sound zip archive opened in ``archives`` and replaced by its members."""
+    files: list[File] = []
+    for path in paths:
+        members: Sequence[File] = [path]
+        if path.suffix == ".zip":
+            with suppress(*_UNREADABLE):
+                archive = archives.enter_context(zipfile.ZipFile(path))
+                members = [zipfile.Path(archive, name) for name in archive.namelist()]
+        files += members
+    return files

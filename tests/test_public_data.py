@@ -1,0 +1,229 @@
+"""Finding, checking and downloading public data, on made-up files and a loopback server."""
+
+import hashlib
+import io
+import threading
+import zipfile
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib import metadata
+from unittest.mock import ANY
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from score import InputError
+from score.plugins import catalogue
+from score.recorded import sources
+from score.recorded.sources import Part, Source, checksum
+
+TEXT, VALUES = b"1 2\n3 4.5\n", np.array([[1, 2], [3, 4.5]])
+PART = Part("a.txt", np.loadtxt, checksum(VALUES), alias="data.txt")
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+SOUND = zipped({"any/folder/a.txt": TEXT, "added_later.txt": b"0"})
+
+
+@pytest.fixture(autouse=True)
+def put(tmp_path, monkeypatch):
+    """An empty cache, and an empty SCORE_DATA to put files in."""
+    monkeypatch.setattr(sources, "cache", lambda: tmp_path / "cache")
+    monkeypatch.setenv("SCORE_DATA", str(tmp_path / "given"))
+    (tmp_path / "given").mkdir()
+
+    def write(name, content):
+        path = tmp_path / "given" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+    return write
+
+
+@pytest.fixture
+def server(monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            site.asked += 1
+            self.send_response(site.status)
+            self.send_header("Content-Length", str(len(site.body) + site.withheld))
+            self.end_headers()
+            self.wfile.write(site.body)
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as site:
+        site.asked, site.status, site.body, site.withheld = 0, 200, SOUND, 0
+        site.source = Source("the toy data", f"http://127.0.0.1:{site.server_port}/toy.zip")
+        threading.Thread(target=site.serve_forever, args=[0.01]).start()
+        yield site
+        site.shutdown()
+
+
+def test_one_download_with_a_progress_bar_serves_every_later_read(server, capsys):
+    source = replace(server.source, known_hash=f"md5:{hashlib.md5(SOUND).hexdigest()}")
+    with pytest.raises(InputError, match="a.txt, of the toy data, was not found"):
+        source.read(PART)
+    assert server.asked == 0
+    source.fetch(PART)
+    source.fetch(PART)
+    assert np.array_equal(*source.read(PART), VALUES)
+    assert server.asked == 1 and "100%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("fault", "known_hash"),
+    [
+        ({"status": 404}, None),
+        ({"withheld": 9}, None),
+        ({"body": b"<html>Log in</html>"}, None),
+        ({"body": zipped({"a.txt": b"1 2\n3 4.6\n"})}, None),
+        ({"body": b"other"}, f"md5:{hashlib.md5(SOUND).hexdigest()}"),
+    ],
+)
+def test_a_failed_download_says_what_to_put_where_and_can_be_retried(server, fault, known_hash):
+    source = replace(server.source, known_hash=known_hash)
+    vars(server).update(fault)
+    with pytest.raises(InputError, match=r"Get http\S+ and put toy.zip in \S+given \(SCORE_DATA"):
+        source.fetch(PART)
+    server.status, server.body, server.withheld = 200, SOUND, 0
+    source.fetch(PART)
+    assert np.array_equal(*source.read(PART), VALUES)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("toy.zip", SOUND),
+        ("downloads/toy (1).zip", SOUND),
+        ("a.txt", TEXT),
+        ("toy/unpacked/a.txt", b"1.0\t2\r\n3\t4.50\r\n\r\n"),
+        ("data.txt", TEXT),
+    ],
+)
+def test_files_already_there_are_found_by_name(server, put, name, content):
+    put(name, content)
+    put("another/a.txt", b"5 6\n")
+    put("unrelated.zip", b"not an archive")
+    server.source.fetch(PART)
+    assert np.array_equal(*server.source.read(PART), VALUES) and server.asked == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.txt", b"1 2\n3 4.6\n"), ("a.txt", b"1 2 3 4.5"), ("a.txt", b"?"), ("toy.zip", SOUND[:60])],
+)
+def test_a_wrong_file_is_named(server, put, name, content):
+    put(name, content)
+    with pytest.raises(InputError, match=f"given.{name} is damaged"):
+        server.source.fetch(PART)
+    assert server.asked == 0
+
+
+def test_other_data_under_a_common_name_do_not_stop_a_download(server, put):
+    put("data.txt", b"5 6\n")
+    server.source.fetch(PART)
+    assert server.asked == 1
+
+
+def test_a_mistyped_folder_is_refused(server, monkeypatch):
+    monkeypatch.setenv("SCORE_DATA", "nowhere")
+    with pytest.raises(InputError, match="nowhere, which is not a folder"):
+        server.source.fetch(PART)
+
+
+# The generators below are never asked to prepare, which would go to the makers' addresses.
+
+
+@pytest.fixture
+def generator(monkeypatch):
+    """A shipped generator that takes made-up files for its own."""
+    monkeypatch.setattr(sources, "checksum", lambda _: ANY)
+    return lambda name: catalogue.find("generators", name).module
+
+
+def edges(data):
+    names = data.samples.columns
+    return {(names[i], names[j]) for i, j in np.argwhere(data.adjacency)}
+
+
+def test_the_light_tunnel_gives_shuffled_blocks(generator, put):
+    tunnel = generator("light_tunnel")
+    table = pd.DataFrame(np.arange(10_000)[:, None] + np.arange(20), columns=sorted(tunnel.NAMES))
+    put("uniform_reference.csv", table.assign(config="standard").to_csv().encode())
+    block, whole = tunnel.generate(seed=3), tunnel.generate(seed=4, rows="all")
+    assert np.array_equal(block.samples[table.columns], table[3000:4000])
+    assert np.array_equal(whole.samples[table.columns], table)
+    assert edges(block) == edges(whole) > {("red", "current"), ("l_21", "vis_2")}
+    assert len(edges(block)) == 39 and np.tril(block.adjacency).any()
+    assert (tunnel.seeds(), tunnel.seeds(rows="all")) == (list(range(10)), [0])
+
+
+def test_syntren_is_shuffled_and_standardised(generator, put):
+    X = np.random.default_rng(0).normal(50, 9, (30, 20))
+    for name, array in (("data10.npy", X), ("DAG10.npy", np.eye(20, k=1))):
+        np.save(buffer := io.BytesIO(), array)
+        put(name, buffer.getvalue())
+    data, genes = generator("syntren").generate(seed=9), [f"g{j}" for j in range(20)]
+    np.testing.assert_allclose(data.samples[genes], (X - X.mean(axis=0)) / X.std(axis=0))
+    assert edges(data) == set(zip(genes, genes[1:], strict=False))
+    assert np.tril(data.adjacency).any()
+
+
+def test_tuebingen_swaps_by_seed_and_keeps_the_cause_and_the_weight(generator, put):
+    pairs = generator("tuebingen")
+    assert pairs.seeds() == list(range(99)) and pairs.PAIRS[46] == 48
+    columns = {k: "2 2 1 1" if k > 2 else "1 1 2 2" for k in range(1, 120)}
+    put("pairmeta.txt", "\n".join(f"{k:04d} {c} {k / 100}" for k, c in columns.items()).encode())
+    for seed in range(4):
+        rows = [(t, -t) if seed < 2 else (-t, t) for t in range(40)]
+        put(f"pair000{seed + 1}.txt", "".join(f"{a} {b} NaN\r\n" for a, b in rows).encode())
+        data = pairs.generate(seed=seed)
+        ((cause, effect),) = np.argwhere(data.adjacency)
+        assert cause == seed % 2 and data.samples.iloc[:, cause].tolist() == list(range(40))
+        assert data.weight == (seed + 1) / 100
+    few = pairs.generate(seed=3, rows=20, standardize="after")
+    assert len(few.samples.drop_duplicates()) == 20 and few.weight == 0.04
+    np.testing.assert_allclose(few.samples.sum(axis=1), 0, atol=1e-12)
+    assert len(pairs.generate(seed=3, rows=500).samples) == 40
+
+
+@pytest.mark.parametrize("name", ["cyto_full_data.csv", "sachs/data.csv"])
+def test_sachs_needs_no_cdt_and_keeps_its_columns(generator, put, monkeypatch, name):
+    def not_installed(package):
+        raise metadata.PackageNotFoundError(package)
+
+    sachs = generator("sachs")
+    monkeypatch.setattr(metadata, "distribution", not_installed)
+    with pytest.raises(InputError, match=r"put cyto_full_data.csv in .* comes with cdt"):
+        sachs.generate(seed=0)
+    table = pd.DataFrame(np.arange(9900.0).reshape(900, 11), columns=list(sachs.PROTEINS))
+    renamed = table.rename(columns=sachs.PROTEINS)
+    put(name, (table if "cyto" in name else renamed).to_csv(index=False).encode())
+    data = sachs.generate(seed=5)
+    assert data.samples.equals(renamed[:853]) and len(edges(data)) == 17
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("light_tunnel", {"seed": 10}, "seeds 0 to 9"),
+        ("light_tunnel", {"seed": 0, "rows": 20_000}, "has 10,000"),
+        ("tuebingen", {"seed": 99}, "seeds 0 to 98"),
+        ("tuebingen", {"seed": 0, "rows": "every"}, "unless it is 'all'"),
+        ("syntren", {"seed": 1000}, "seeds 0 to 9"),
+    ],
+)
+def test_what_the_data_do_not_hold_is_refused(generator, name, options, message):
+    with pytest.raises(InputError, match=message):
+        generator(name).generate(**options)
