@@ -34,11 +34,37 @@ class Constraints:
 
 @dataclass(frozen=True)
 class Prior:
-    """What is known of the graph. A variable is a column's name (str) or position (int).
+    """What is known of the graph before the data are seen.
 
-    required, forbidden: (cause, effect) pairs.
-    tiers: groups of variables, earliest first. Nothing causes a variable of an earlier tier,
-    directly or through others. A variable in no tier is free.
+    A variable is a column's name, or a number. A number means the column with that label if there
+    is one, and else the column at that position, from 0. Where those are two different columns, as
+    with labels 1, 2, 3, it is refused: write the label as text.
+
+    Parameters
+    ----------
+    required : sequence of (cause, effect) pairs, default ()
+        Edges that the graph must have.
+    forbidden : sequence of (cause, effect) pairs, default ()
+        Edges that it must not have. Each rules out one arrow, but neither the opposite arrow nor
+        a longer path. To say which of two variables comes first, use ``tiers``.
+    tiers : sequence of sequences of variables, default ()
+        Groups, earliest first. Nothing causes a variable of an earlier tier, directly or through
+        others. A variable in no tier is free.
+
+    See Also
+    --------
+    discover : Takes one as ``prior``, as do the estimators.
+
+    Notes
+    -----
+    Unknown variables and contradictions raise ``InputError`` when the prior meets a table.
+
+    Examples
+    --------
+    >>> import score
+    >>> prior = score.Prior(required=[("rain", "mud")], tiers=[["rain"], ["mud", "delay"]])
+    >>> prior.by_position(["delay", "mud", "rain"])
+    Prior(required=[(2, 1)], forbidden=[], tiers=[[2], [1, 0]])
     """
 
     required: Sequence[tuple[Variable, Variable]] = ()
@@ -46,12 +72,44 @@ class Prior:
     tiers: Sequence[Sequence[Variable]] = ()
 
     def by_position(self, names: Sequence[str]) -> "Prior":
-        """The same knowledge in column positions, checked against ``names``."""
+        """The same knowledge in column positions, for an array without labels.
+
+        Parameters
+        ----------
+        names : sequence of str
+            The table's column names.
+
+        Returns
+        -------
+        Prior
+
+        Raises
+        ------
+        InputError
+            For an unknown or ambiguous variable, or a contradiction.
+        """
         self.constraints(names)
         return self._positions(names)
 
     def constraints(self, names: Sequence[str]) -> Constraints:
-        """The knowledge as matrices. Refuses unknown names and contradictions, by name."""
+        """The knowledge as matrices, for a method to search within.
+
+        Parameters
+        ----------
+        names : sequence of str
+            The table's column names. For an array, ``["x0", "x1", ...]``.
+
+        Returns
+        -------
+        Constraints
+            Boolean (d, d) matrices. ``required[i, j]``: the graph has i → j. ``allowed[i, j]``: it
+            may have i → j. ``before[i, j]``: i precedes j in the order.
+
+        Raises
+        ------
+        InputError
+            For an unknown or ambiguous variable, or a contradiction.
+        """
         d = len(names)
         known = self._positions(names)
         required, forbidden = np.zeros((2, d, d), bool)
@@ -82,11 +140,18 @@ class Prior:
         index = {name: i for i, name in enumerate(names)}
 
         def position(variable: Variable) -> int:
-            if isinstance(variable, int | np.integer) and 0 <= variable < len(names):
-                return int(variable)
-            if isinstance(variable, str) and variable in index:
-                return index[variable]
-            raise InputError(f"prior knowledge: {unknown('variable', variable, names)}")
+            whole = isinstance(variable, int | np.integer)
+            labelled = index.get(str(variable), index.get(f"{variable}.0") if whole else None)
+            placed = int(variable) if whole and 0 <= int(variable) < len(names) else labelled
+            if placed is None:
+                raise InputError(f"prior knowledge: {unknown('variable', variable, names)}")
+            if labelled is not None and labelled != placed:
+                raise InputError(
+                    f"prior knowledge: {variable} is ambiguous, as the label of one column and "
+                    f"the position of another; write it as text: {names[labelled]!r} for that "
+                    f"label, or {names[placed]!r} for that position"
+                )
+            return placed
 
         def group(members: Sequence[Variable], what: str, size: int | None = None) -> list[int]:
             listed = hasattr(members, "__len__") and not isinstance(members, str)

@@ -35,12 +35,13 @@ class Recipe:
         columns = canonical_order(X)
         seen = [names[j] for j in columns]
         Z = unit_free(X[:, columns]) if self.standardize else X[:, columns]
-        prior = self.prior and restricted(self.prior, seen)
+        named = self.prior and restricted(self.prior, seen)
+        prior = named and named.by_position(seen)
         estimate = self._call(Z, seen, prior, seed, n_jobs)
         if estimate.adjacency is None:
             estimate = _pruned(Z, estimate, prior, n_jobs)
-        if prior:
-            check_honoured(estimate, prior, seen, self.path.stem)
+        if named:
+            check_honoured(estimate, named, seen, self.path.stem)
         return placed(estimate, columns, len(columns))
 
     def _call(

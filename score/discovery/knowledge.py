@@ -41,7 +41,7 @@ def named_prior(prior: Any, names: Sequence[str]) -> Prior | None:
 
 
 def restricted(prior: Prior, names: Sequence[str]) -> Prior:
-    """What ``prior`` says of ``names``, by position. Only a required edge cannot do without."""
+    """What ``prior`` says of ``names``. Only a required edge cannot do without."""
     kept = set(names)
     for edge in prior.required:
         for name in set(edge) - kept:
@@ -51,7 +51,7 @@ def restricted(prior: Prior, names: Sequence[str]) -> Prior:
             )
     tiers = [[name for name in tier if name in kept] for tier in prior.tiers]
     forbidden = [edge for edge in prior.forbidden if kept.issuperset(edge)]
-    return Prior(prior.required, forbidden, [tier for tier in tiers if tier]).by_position(names)
+    return Prior(prior.required, forbidden, [tier for tier in tiers if tier])
 
 
 def check_honoured(estimate: Estimate, prior: Prior, names: Sequence[str], method: str) -> None:

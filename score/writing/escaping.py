@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 _LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -46,6 +48,30 @@ def one_line(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def distinct_labels(names: Iterable[str], shorten: Callable[[str], str] = str) -> dict[str, str]:
+    """Each name on one line, and different from all others even where only white space differs.
+
+    Names that would look alike have their hidden characters spelt out, and failing that a number.
+    """
+
+    def shown(text: str) -> str:
+        return shorten(" ".join(unicodedata.normalize("NFC", one_line(text)).split()))
+
+    def spelt(name: str) -> str:
+        hidden = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
+        return re.sub("^ | $|(?<= ) ", r"\\x20", hidden)
+
+    labels = {name: shown(name) for name in names}
+    uses = Counter(labels.values())
+    labels |= {name: shown(spelt(name)) for name, label in labels.items() if uses[label] > 1}
+    uses, taken = Counter(labels.values()), set(labels.values())
+    for name in sorted(name for name, label in labels.items() if uses[label] > 1):
+        numbered = (f"{labels[name]} ({k})" for k in range(1, len(taken) + 2))
+        labels[name] = next(label for label in numbered if label not in taken)
+        taken.add(labels[name])
+    return labels
+
+
 def latex(text: str) -> str:
     """For LaTeX's text mode. A character that pdflatex cannot set appears as its code point."""
     return "".join(
@@ -61,9 +87,10 @@ def markdown(text: str) -> str:
 
 
 def dot(text: str) -> str:
-    """A Graphviz string, with its quotation marks."""
-    escaped = one_line(text).replace("\\", "\\\\").replace('"', '\\"')
-    return '"' + re.sub(r"&(?=#?\w+;)", "&amp;", escaped) + '"'
+    """A Graphviz string on one line, with its quotation marks. No two texts give the same one."""
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    escaped = re.sub(r"&(?=#?\w+;)", "&amp;", escaped)
+    return '"' + _CONTROL.sub(lambda found: f"&#{ord(found[0])};", escaped) + '"'
 
 
 def plot_text(text: str) -> str:

@@ -5,23 +5,28 @@ import re
 
 import networkx as nx
 
-from score.writing.escaping import dot
+from score.writing.escaping import distinct_labels, dot, one_line
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def graphml(graph: nx.DiGraph) -> bytes:
+    labels = {name: text for name, text in distinct_labels(graph).items() if _NOT_XML.search(name)}
     buffer = io.BytesIO()
-    nx.write_graphml_xml(nx.relabel_nodes(graph, lambda name: _NOT_XML.sub("\ufffd", name)), buffer)
+    nx.write_graphml_xml(nx.relabel_nodes(graph, labels), buffer)
     return buffer.getvalue()
 
 
 def dot_text(graph: nx.DiGraph) -> str:
-    lines = ["digraph causes {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
-    lines += [f"  {dot(name)};" for name in graph]
-    for cause, effect in graph.edges:
+    """The graph has no name, because DoWhy refuses one that has."""
+    lines = ["digraph {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
+    for name, label in distinct_labels(graph).items():
+        shown = "" if one_line(name) == name else f" [label={dot(label)}]"
+        lines.append(f"  {dot(name)}{shown};")
+    for cause, effect, doubtful in graph.edges(data="direction_doubtful"):
         if not graph.has_edge(effect, cause):
-            lines.append(f"  {dot(cause)} -> {dot(effect)};")
+            style = " [style=dotted, arrowhead=empty]" if doubtful else ""
+            lines.append(f"  {dot(cause)} -> {dot(effect)}{style};")
         elif cause < effect:
             lines.append(f"  {dot(cause)} -> {dot(effect)} [dir=none];")
     return "\n".join([*lines, "}", ""])
