@@ -3,16 +3,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
 PEERS := .venv-peers/.installed
+LINGAM := .venv-lingam/.installed
 # Tests run side by side, so each keeps to one thread.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
 
-.PHONY: help venv reproduce quick figures test lint test-peers test-install test-slurm \
-	benchmark scaling pins
+.PHONY: help venv peers lingam reproduce quick figures test lint test-peers test-install \
+	test-slurm benchmark scaling pins
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
 
 venv: $(VENV) ## build .venv from the pinned versions
+
+peers: $(PEERS) ## build .venv-peers: this package with cdt, gCastle, causal-learn, DAGMA and FLOP
+
+lingam: $(LINGAM) ## build .venv-lingam, the `python:` of direct_lingam and resit
 
 reproduce: $(VENV) ## run the paper's study into results/paper
 	$(BIN)/score bench paper
@@ -34,8 +39,8 @@ lint: $(VENV) ## check style, layers and types
 	@# baselines/score.py would hide the package, hence the explicit bases.
 	$(BIN)/mypy --explicit-package-bases baselines generators metrics
 
-test-peers: $(PEERS) ## install cdt, gCastle and causal-learn in .venv-peers, and test against them
-	.venv-peers/bin/python -m pytest tests/peers
+test-peers: $(PEERS) $(LINGAM) ## test the wrappers on the real packages
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 .venv-peers/bin/python -m pytest tests/peers
 
 test-install: $(VENV) ## install from a wheel and from a git URL, and run `quick` outside the checkout
 	$(PYTEST) tests/install
@@ -57,12 +62,15 @@ pins: $(VENV) ## bring requirements.txt in line with pyproject.toml
 define install
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: set PYTHON" if sys.version_info < (3, 11) else 0)'
 	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(1) --editable .
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(1)
 	@touch $@
 endef
 
 $(VENV): requirements.txt pyproject.toml
-	$(call install,-r requirements.txt)
+	$(call install,-r requirements.txt --editable .)
 
 $(PEERS): requirements.txt requirements-peers.txt pyproject.toml
-	$(call install,-r requirements.txt -r requirements-peers.txt)
+	$(call install,-r requirements.txt -r requirements-peers.txt --editable .)
+
+$(LINGAM): requirements-lingam.txt
+	$(call install,-r requirements-lingam.txt)
