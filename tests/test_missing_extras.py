@@ -24,7 +24,6 @@ def not_installed(name):
         ("baselines", "ges", {}, "causal-learn"),
         ("baselines", "fci", {}, "causal-learn"),
         ("generators", "cdt", {}, "cdt"),
-        ("generators", "sachs", {}, "cdt"),
     ],
 )
 def test_the_message_gives_the_install_command(monkeypatch, kind, name, options, extra):

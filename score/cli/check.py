@@ -9,9 +9,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="an option; may be repeated"
     )
+    parser.add_argument("--python", metavar="PATH", help="run a baseline under this interpreter")
 
 
 def run(args: argparse.Namespace) -> int:
     from score.plugins.trial import trial
 
-    return 0 if trial(args.file, args.set) else 1
+    return 0 if trial(args.file, args.set, args.python) else 1

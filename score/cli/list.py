@@ -4,12 +4,18 @@ import argparse
 import inspect
 import shutil
 import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from score.plugins.plugin import Plugin
 
 _HEADINGS = {"baselines": "Methods", "generators": "Generators", "metrics": "Metrics"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--options", action="store_true", help="show options and their defaults")
+    parser.add_argument("--python", metavar="PATH", help="for methods that cannot be imported here")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -21,13 +27,17 @@ def run(args: argparse.Namespace) -> int:
     for kind, heading in _HEADINGS.items():
         print(f"{heading} ({kind}/)")
         for name, path in sorted(catalogue.files(kind).items()):
-            origin = "" if path.parent.resolve() == catalogue.shipped(kind) else "[local] "
+            local = path.parent.resolve() != catalogue.shipped(kind)
+            origin = "[local] " * local
+            if catalogue.replacement(path):
+                origin = "[local, replaces the shipped one] "
             try:
-                plugin = catalogue.load(kind, path)
+                plugin = _load(kind, path, args.python)
             except InputError as error:
                 _entry(name, f"{origin}UNUSABLE: {error}")
                 continue
-            _entry(name, origin + plugin.description)
+            shown = plugin.display.lower() not in (name + plugin.description).lower()
+            _entry(name, origin + f"{plugin.display}: " * shown + plugin.description)
             if args.options and (options := plugin.options()):
                 words = [
                     key if default is inspect.Parameter.empty else f"{key}={default}"
@@ -43,6 +53,22 @@ def run(args: argparse.Namespace) -> int:
         except InputError as error:
             _entry(name, f"UNUSABLE: {error}")
     return 0
+
+
+def _load(kind: str, path: Path, python: str | None) -> "Plugin":
+    """Under our own interpreter if that works, since another costs a start-up."""
+    from score.plugins import catalogue, foreign
+
+    try:
+        return catalogue.load(kind, path)
+    except catalogue.LoadError as error:
+        if kind != "baselines":
+            raise
+        if python:
+            return foreign.load(path, python)
+        if isinstance(error.__cause__, ImportError):
+            error.args = (f"{error}; if it has an environment of its own, give --python",)
+        raise
 
 
 def _entry(name: str, text: str) -> None:

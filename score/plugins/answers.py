@@ -54,7 +54,6 @@ def check_dataset(data: object, generator: str) -> Dataset:
     import pandas as pd
 
     from score.core.graphs import check_adjacency, is_dag
-    from score.core.options import check_positive
 
     if not isinstance(data, Dataset):
         raise InputError(
@@ -81,7 +80,10 @@ def check_dataset(data: object, generator: str) -> Dataset:
     graph = check_adjacency(graph, d, what)
     if not is_dag(graph):
         raise InputError(f"{what} has a cycle")
-    check_positive(f"the weight that {generator} returned", getattr(data, "weight", 1.0))
+    if not (isinstance(data.weight, Real) and 0 <= float(data.weight) < math.inf):
+        raise InputError(
+            f"the weight that {generator} returned must be a number from 0, not {data.weight!r:.60}"
+        )
     return replace(data, samples=pd.DataFrame(X, columns=list(map(str, columns))), adjacency=graph)
 
 

@@ -1,8 +1,10 @@
 """``score check``: try one plug-in file on a tiny case."""
 
 import sys
+import tempfile
 import traceback
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,25 +13,31 @@ import numpy as np
 import score
 from score.core import graphs
 from score.core.errors import InputError
-from score.plugins import catalogue
+from score.plugins import catalogue, foreign
 from score.plugins.importing import defines
 from score.plugins.plugin import MissingOption, Plugin
 from score.reading.settings import parse_settings
 
 _D, _N = 5, 200
+_SHOWN = ("shd", "sid", "d_top", "precision", "recall", "f1", "auroc")
 
 
-def trial(path: Path, settings: Sequence[str]) -> bool:
+def trial(path: Path, settings: Sequence[str], python: str | None = None) -> bool:
     """Whether the plug-in ran. A broken contract raises InputError; its own errors are shown."""
     if not path.is_file():
         raise InputError(f"there is no file {path}")
     kind = _kind(path)
+    if python and kind != "baselines":
+        raise InputError("only a baseline can run under another interpreter")
     try:
-        plugin = catalogue.load(kind, path)
+        plugin = foreign.load(path, python) if python else catalogue.load(kind, path)
         attempt = {"baselines": _baseline, "generators": _generator, "metrics": _metric}[kind]
         outcome = attempt(plugin, parse_settings(settings, plugin))
     except catalogue.LoadError as error:
         return _show(error.__cause__ or error, path)
+    except foreign.Raised as error:
+        print(*error.__notes__, f"failed: {error}", sep="\n", file=sys.stderr)
+        return False
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:
@@ -37,6 +45,8 @@ def trial(path: Path, settings: Sequence[str]) -> bool:
     print(f"ok: {path} {outcome}")
     if path.absolute().parent.name != kind:
         print(f"To use it in a study, move it to {kind}/{path.name}.")
+    elif replacement := catalogue.replacement(path.absolute()):
+        print(replacement, file=sys.stderr)
     return True
 
 
@@ -77,27 +87,45 @@ def _baseline(plugin: Plugin, options: Mapping[str, Any]) -> str:
     _check_options(plugin, options)
     data = score.simulate(graph="ER1", d=_D, n=_N, noise="gauss", seed=0)
     X, truth = data.samples.to_numpy(), data.adjacency
-    first, again = (
-        catalogue.run_baseline(plugin, X, seed=0, options=options, truth=truth, n_jobs=1)
-        for _ in range(2)
-    )
-    pairs = ((first.adjacency, again.adjacency), (first.order, again.order))
+    first, again = (_fit(plugin, X, seed=0, options=options, truth=truth, n_jobs=1) for _ in "12")
+    pairs = [(getattr(first, f), getattr(again, f)) for f in ("adjacency", "order", "scores")]
     if not all(np.array_equal(np.asarray(a), np.asarray(b)) for a, b in pairs):
         print("warning: two calls with one seed gave different answers", file=sys.stderr)
     if first.adjacency is not None:
         directed = (first.adjacency == 1) & (first.adjacency.T == 0)
         if not graphs.is_dag(directed):
             print("warning: the graph has a cycle, so it gets no SID", file=sys.stderr)
-    scores = score.evaluate(truth, first.adjacency, order=first.order)
-    listed = ", ".join(f"{name} {value:.3g}" for name, value in scores.items() if value is not None)
+    if first.adjacency is not None and first.scores is not None:
+        kept = first.scores[first.adjacency == 1]
+        others = first.scores[(first.adjacency == 0) & ~np.eye(_D, dtype=bool)]
+        if kept.size and others.size and kept.mean() < others.mean():
+            print(
+                "warning: the graph's edges have lower scores than the other pairs; "
+                "a higher scores[i, j] must mean surer of i → j",
+                file=sys.stderr,
+            )
+    metrics = (catalogue.load("metrics", catalogue.shipped(f"metrics/{m}.py")) for m in _SHOWN)
+    values = {metric.name: catalogue.run_metric(metric, truth, first) for metric in metrics}
+    listed = ", ".join(f"{k} {value:.3g}" for k, value in values.items() if value is not None)
     return f"ran on {_D} variables and {_N} rows: {listed}"
+
+
+def _fit(plugin: Plugin, X: np.ndarray, **arguments: Any) -> score.Estimate:
+    if not isinstance(plugin, foreign.ForeignPlugin):
+        return catalogue.run_baseline(plugin, X, **arguments)
+    with tempfile.TemporaryDirectory(prefix="score-") as scratch:
+        return foreign.run(
+            plugin.python, plugin.path, X, scratch=Path(scratch), **arguments
+        ).estimate
 
 
 def _generator(plugin: Plugin, options: Mapping[str, Any]) -> str:
     small = {key: size for key, size in (("d", _D), ("n", _N)) if key in plugin.options()}
     options = small | dict(options)
     _check_options(plugin, options)
-    first, again = (catalogue.run_generator(plugin, seed=0, options=options) for _ in range(2))
+    plugin.prepare(options)
+    seed = (plugin.seeds(options) or [0])[0]
+    first, again = (catalogue.run_generator(plugin, seed=seed, options=options) for _ in "12")
     if not (first.samples.equals(again.samples) and (first.adjacency == again.adjacency).all()):
         raise InputError(f"{plugin.name} gave different data for one seed; draw from `seed` alone")
     n, d = first.samples.shape
@@ -109,17 +137,15 @@ def _metric(plugin: Plugin, options: Mapping[str, Any]) -> str:
         raise InputError("a metric takes no options")
     truth, order = np.eye(_D, k=1, dtype=np.int8), np.arange(_D)
     cases = {
-        "the true graph": score.Estimate(truth, order),
-        "its reverse": score.Estimate(truth.T.copy(), order[::-1].copy()),
-        "no edges": score.Estimate(np.zeros_like(truth), order),
+        "the true graph": score.Estimate(truth, order, scores=1.0 * truth),
+        "its reverse": score.Estimate(truth.T.copy(), order[::-1].copy(), scores=1.0 * truth.T),
+        "no edges": score.Estimate(0 * truth, order, scores=0.0 * truth),
     }
     values = [f"{catalogue.run_metric(plugin, truth, e)} for {name}" for name, e in cases.items()]
-    for missing, estimate in (
-        ("order", score.Estimate(truth)),
-        ("adjacency", score.Estimate(order=order)),
-    ):
+    for missing in ("adjacency", "order", "scores"):
+        absent: dict[str, Any] = {missing: None}
         try:
-            catalogue.run_metric(plugin, truth, estimate)
+            catalogue.run_metric(plugin, truth, replace(cases["the true graph"], **absent))
         except Exception as error:
             print(
                 f"warning: where a method leaves estimate.{missing} as None, return None; now: "

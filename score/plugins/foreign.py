@@ -1,0 +1,198 @@
+"""A baseline under another interpreter, so that its packages need not agree with ours.
+
+Nothing here imports the plug-in: every question goes to ``worker.py`` in a process of its own.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from score.core.contracts import Estimate
+from score.core.errors import InputError
+from score.plugins.answers import check_estimate
+from score.plugins.exits import check_exit
+from score.plugins.plugin import REQUIRED, Plugin
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from score.bench.jobs.supervisor import Clock
+
+WORKER = Path(__file__).with_name("worker.py")
+_ANSWER_SECONDS = 300
+_PROBE = "import sys; assert sys.version_info >= (3, 8), 'too old'; import numpy; print('ready')"
+
+
+class Raised(InputError):
+    """The plug-in raised an exception of its own. The traceback from there is this one's note."""
+
+    def __init__(self, message: str, traceback: str = "") -> None:
+        super().__init__(message)
+        self.add_note(traceback.rstrip())
+
+
+@dataclass(frozen=True)
+class TimedEstimate:
+    """seconds: those inside ``fit`` alone. versions: Python's, and those of what it imported."""
+
+    estimate: Estimate
+    seconds: float
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ForeignPlugin(Plugin):
+    """``module`` is a stand-in that holds the file's texts; ``run`` takes the place of a call."""
+
+    python: str
+    _about: dict[str, Any] = field(compare=False, repr=False)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The version of Python and of every distribution that is installed there."""
+        return self._about["environment"]
+
+    @property
+    def description(self) -> str:
+        return self._about["description"]
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self._about["is_open_ended"]
+
+    def parameters(self) -> dict[str, Any]:
+        return {key: next(iter(v), REQUIRED) for key, v in self._about["parameters"].items()}
+
+    def options(self) -> dict[str, Any]:
+        return {key: next(iter(v), REQUIRED) for key, v in self._about["options"].items()}
+
+    def inputs(self, options: Mapping[str, Any]) -> list[Path]:
+        if not self._about["has_hooks"]:
+            return []
+        return [Path(path) for path in _ask(self.python, self.path, "check", options=dict(options))]
+
+    def _check_values(self, options: Mapping[str, Any]) -> None:
+        self.inputs(options)  # one question answers both
+
+
+def load(path: Path, python: str | Path) -> ForeignPlugin:
+    """The baseline at ``path``, as the interpreter ``python`` sees it."""
+    path, python = path.absolute(), _interpreter(str(python), Path.cwd())
+    about = _ask(python, path, "about")
+    module = ModuleType(path.stem)
+    vars(module).update(CITATION=about["citation"], DISPLAY=about["display"])
+    return ForeignPlugin("baselines", path.stem, path, module, python, about)
+
+
+def run(
+    python: str,
+    path: Path | str,
+    X: np.ndarray,
+    *,
+    seed: int,
+    options: Mapping[str, Any],
+    scratch: Path,
+    truth: np.ndarray | None = None,
+    n_jobs: int | None = None,
+    clock: Clock | None = None,
+) -> TimedEstimate:
+    """Fit once. The ``clock`` starts with ``fit`` itself. Its output goes where ours does."""
+    import numpy as np
+
+    path, data = Path(path).absolute(), scratch / "data.npz"
+    arrays: dict[str, Any] = {"X": np.ascontiguousarray(X, dtype=np.float64)}
+    if truth is not None and path.stem.startswith("oracle"):
+        arrays["truth"] = truth
+    np.savez(data, **arrays)
+    started, pipe = os.pipe()
+    arguments = {"data": str(data), "seed": seed, "options": dict(options), "n_jobs": n_jobs}
+    command = _command(python, scratch, _request(path, "fit", pipe=pipe, **arguments))
+    with os.fdopen(started, "rb", buffering=0) as signal:
+        try:
+            process = subprocess.Popen(command, pass_fds=[pipe])
+        finally:
+            os.close(pipe)
+        if signal.read(1) and clock is not None:
+            clock.set(True)
+        status = process.wait()
+    if clock is not None:
+        clock.set(False)
+    reply = _reply(python, scratch, status)
+    estimate = check_estimate(Estimate(**reply["estimate"]), X.shape[1], path.stem)
+    return TimedEstimate(estimate, reply["seconds"], reply["versions"])
+
+
+@cache
+def _interpreter(python: str, cwd: Path) -> str:
+    """An absolute path that keeps its links: resolved, it would leave the virtual environment."""
+    found = shutil.which(str(Path.home() / python[2:]) if python.startswith("~/") else python)
+    if found is None:
+        hint = "; `make lingam` builds it" if ".venv-lingam" in python else ""
+        if shutil.which(f"{python}/bin/python"):
+            hint = f"; did you mean {python.rstrip('/')}/bin/python?"
+        raise InputError(f"the interpreter {python!r} is not installed, or is not executable{hint}")
+    done = _quietly([found, "-c", _PROBE])
+    if done.stdout.split()[-1:] != ["ready"]:
+        said = "".join(f" ({line[:200]})" for line in done.stderr.strip().splitlines()[-1:])
+        raise InputError(f"{python} must be Python 3.8 or later, with NumPy installed{said}")
+    return str(cwd / found)
+
+
+def _ask(python: str, path: Path, action: str, **arguments: Any) -> Any:
+    return _answer(python, _request(path, action, **arguments), path.read_bytes(), Path.cwd())
+
+
+@cache
+def _answer(python: str, request: str, source: bytes, cwd: Path) -> Any:
+    """``source`` and ``cwd`` are here for the cache, since each question costs a start-up."""
+    with tempfile.TemporaryDirectory(prefix="score-") as folder:
+        done = _quietly(_command(python, Path(folder), request))
+        return _reply(python, Path(folder), done.returncode, done.stderr)
+
+
+def _quietly(command: list[str]) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command, input="", capture_output=True, errors="replace", timeout=_ANSWER_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"{command[0]} gave no answer in {_ANSWER_SECONDS} s") from None
+    except OSError as error:
+        raise InputError(f"{command[0]} cannot be run: {error.strerror}") from None
+
+
+def _request(path: Path, action: str, **arguments: Any) -> str:
+    try:
+        return json.dumps({"path": str(path), "action": action, **arguments})
+    except TypeError as error:
+        raise InputError(f"an option cannot be passed to another interpreter: {error}") from None
+
+
+def _command(python: str, folder: Path, request: str) -> list[str]:
+    (folder / "request.json").write_text(request)
+    (folder / "reply.json").unlink(missing_ok=True)
+    return [python, "-u", str(WORKER), str(folder)]
+
+
+def _reply(python: str, folder: Path, status: int, stderr: str = "") -> Any:
+    if status > 0 and stderr.strip():
+        raise Raised(f"{python} failed: {stderr.strip().splitlines()[-1][:300]}", stderr)
+    check_exit(python, status)
+    if not (folder / "reply.json").exists():
+        raise InputError(f"{python} ended before the method answered")
+    reply = json.loads((folder / "reply.json").read_bytes())
+    if reply.get("traceback"):
+        raise Raised(reply["error"], reply["traceback"])
+    if "error" in reply:
+        raise InputError(reply["error"])
+    return reply["value"]
