@@ -90,6 +90,16 @@ class Source:
     def read(self, *parts: Part) -> list[np.ndarray]:
         """Each part's checked numbers. This never goes to the network.
 
+        Parameters
+        ----------
+        *parts : Part
+            The files wanted.
+
+        Returns
+        -------
+        list of numpy.ndarray
+            What each part's ``parse`` gave.
+
         Raises
         ------
         InputError
@@ -102,6 +112,11 @@ class Source:
 
     def fetch(self, *parts: Part) -> None:
         """Download to the cache, unless ``read`` already finds every part.
+
+        Parameters
+        ----------
+        *parts : Part
+            The files that will be read.
 
         Raises
         ------
@@ -159,7 +174,20 @@ def checksum(values: np.ndarray) -> str:
 
 
 def csv_columns(file: BytesIO, names: Sequence[str]) -> np.ndarray:
-    """The named columns (n, d) of a CSV file, parsed to the same bits by any version of pandas."""
+    """Read columns of a CSV file, to the same bits with any version of pandas.
+
+    Parameters
+    ----------
+    file : io.BytesIO
+        The file's content, with a header.
+    names : sequence of str
+        The d columns wanted.
+
+    Returns
+    -------
+    numpy.ndarray of shape (n, d)
+        In the order of ``names``.
+    """
     return pd.read_csv(file, dtype=str)[list(names)].to_numpy(dtype=object).astype(float)
 
 
