@@ -3,15 +3,18 @@
 import csv
 import re
 import warnings
+import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from score.core.errors import InputError, unknown
+from score.core.limits import MAX_CELLS
 from score.reading.numerals import is_number
-from score.reading.sources import encoding_of, parsing, text_lines
+from score.reading.sources import check_bytes, check_lines, parsing, size_of
+
+MAX_WIDTH = 1_000_000  # cells in a line, of which --columns may choose a few
 
 _DELIMITERS = "\t;,|"
 _PADDING = " \t\n\xa0\u200b\u3000\ufeff"
@@ -26,33 +29,23 @@ class Row(NamedTuple):
         return len(self.cells) - self.cells.count("")
 
 
-@dataclass
-class Grid:
+class Grid(NamedTuple):
     """The rows that are not blank, read as they are asked for. A worksheet has no delimiter."""
 
     rows: Iterator[Row]
     delimiter: str | None
-    notes: list[str] = field(default_factory=list)
 
 
-def text_grid(file: IO[bytes]) -> Grid:
-    encoding = encoding_of(file)
-    sample = list(islice((line for line in text_lines(file, encoding) if line.strip()), 60))
-    declared = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
-    delimiter = declared[1] if declared else _find_delimiter(sample)
-    lines = text_lines(file, encoding)
-    if declared:
-        lines = ("\n" if line == declared[0] else line for line in lines)
-    grid = Grid(_split(lines, delimiter), delimiter)
-    if encoding == "cp1252":
-        grid.notes.append("read as Windows-1252; if the names look wrong, save the file as UTF-8")
-    return grid
-
-
-def count_lines(file: IO[bytes], most: int) -> int:
-    """The lines that hold a digit, counted no further than ``most``."""
-    lines = filter(re.compile(r"\d").search, text_lines(file, encoding_of(file)))
-    return sum(1 for _ in islice(lines, most))
+def text_grid(lines: list[str]) -> Grid:
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_WIDTH and max(map(line.count, _DELIMITERS + " ")) > MAX_WIDTH:
+            raise InputError(f"line {number} is past the limit of {MAX_WIDTH:,} cells")
+    sample = list(islice(filter(str.strip, lines), 60))
+    if declared := sample and re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):
+        rest = ("\n" if line == sample[0] else line for line in lines)
+        return Grid(_split(rest, declared[1]), declared[1])
+    delimiter = _find_delimiter(sample)
+    return Grid(_split(lines, delimiter), delimiter)
 
 
 def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
@@ -61,14 +54,17 @@ def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
 
     with parsing("an .xlsx workbook"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which hold no data
+        size = size_of(file)
+        check_bytes(sum(part.file_size for part in zipfile.ZipFile(file).infolist()), size)
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     pages = {page.title: page for page in book.worksheets}
+    seen: Counter[str] = Counter()  # over all sheets
     if sheet is None:
         tables = [
             title
             for title, page in pages.items()
             if page.sheet_state == "visible"
-            and sum(row.filled > 1 for row in islice(_sheet_rows(page), 50)) > 1
+            and sum(row.filled > 1 for row in islice(_sheet_rows(page, seen), 50)) > 1
         ]
         if len(tables) > 1:
             raise InputError(
@@ -78,13 +74,19 @@ def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
         sheet = (tables or list(pages))[0]
     if sheet not in pages:
         raise InputError(unknown("sheet", sheet, pages))
-    return Grid(_sheet_rows(pages[sheet]), None)
+    return Grid(_sheet_rows(pages[sheet], Counter()), None)
 
 
-def _sheet_rows(page: Any) -> Iterator[Row]:
+def _sheet_rows(page: Any, seen: Counter[str]) -> Iterator[Row]:
     with parsing("an .xlsx workbook"):
         page.reset_dimensions()  # some programs record a wrong size
         for line, values in enumerate(page.iter_rows(values_only=True), 1):
+            # A few bytes can place a cell past millions of empty ones, or repeat a long text.
+            seen["lines"] += 1
+            seen["cells"] += len(values)
+            check_lines(seen["lines"])
+            if seen["cells"] > 2 * MAX_CELLS:
+                raise InputError(f"the workbook is past the limit of {2 * MAX_CELLS:,} cells")
             cells = ["" if value is None else str(value).strip(_PADDING) for value in values]
             if any(cells):
                 yield Row(line, cells)

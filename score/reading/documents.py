@@ -1,15 +1,17 @@
 """YAML, for study and prior files."""
 
+import math
 import re
-from typing import Any
+from typing import IO, Any
 
 import yaml
 
 from score.core.errors import InputError
-from score.reading.sources import Source, encoding_of, opened, text_lines
+from score.reading.sources import Source, opened, text_lines
 
 _TAG = "tag:yaml.org,2002:"
-_MAX_CHARACTERS = 5_000_000
+_MAX_BYTES = 5_000_000
+_ALIAS_GROWTH = 100  # times the length of the text
 # YAML 1.1 reads 1e-3 as text, 010 as 8 and 1:30 as 90. These are the numbers that people mean.
 _NUMBERS = {
     "int": r"[-+]?[0-9]+(_[0-9]+)*$",
@@ -18,9 +20,30 @@ _NUMBERS = {
 
 
 class _TextLoader(yaml.SafeLoader):
-    """Refuses a repeated key, and leaves every scalar as text."""
+    """Refuses a repeated key and runaway aliases, and leaves every scalar as text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.room: float = min(_ALIAS_GROWTH * (len(text) + 10), 4 * _MAX_BYTES)
+        self.sizes: dict[yaml.Node | None, float] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+        """Counts the characters that the document would have with its aliases written out."""
+        event, before = self.peek_event(), self.room
+        node = super().compose_node(parent, index)
+        if isinstance(event, yaml.AliasEvent):
+            self.room -= self.sizes.get(node, math.inf)  # no size yet: it contains itself
+        else:
+            self.room -= 1 + len(getattr(event, "value", ""))
+            self.sizes[node] = before - self.room
+        if self.room < 0:
+            raise InputError(
+                f"line {event.start_mark.line + 1}: aliases expand the text past the limit of "
+                f"{_ALIAS_GROWTH} times its length"
+            )
+        return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
@@ -50,17 +73,27 @@ _Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value))
 
 
 def read_yaml(path: Source, *, as_text: bool = False) -> Any:
-    """The one document in a YAML or JSON file. ``as_text`` keeps ``no`` and ``1.10`` as typed."""
+    """The one document in a YAML or JSON file."""
     with opened(path) as file:
-        text = _text(file)
-        document = parse_yaml(text, as_text=as_text)
-        if document is None or document == "":
-            raise InputError("the file is empty, or holds only comments")
-        return document
+        return document_in(document_text(file), as_text=as_text)
+
+
+def compose_yaml(path: Source) -> yaml.Node:
+    """The nodes of a file that ``read_yaml`` has read. They know their lines."""
+    with opened(path) as file:
+        return yaml.compose(document_text(file), _Loader)
+
+
+def document_in(text: str, *, as_text: bool = False) -> Any:
+    """``parse_yaml`` for a file's text, which has to say something."""
+    document = parse_yaml(text, as_text=as_text)
+    if document is None or document == "":
+        raise InputError("the file is empty, or holds only comments")
+    return document
 
 
 def parse_yaml(text: str, *, as_text: bool = False) -> Any:
-    """``read_yaml`` for text."""
+    """The value of YAML text. ``as_text`` keeps ``no`` and ``1.10`` as typed."""
     try:
         return yaml.load(text, _TextLoader if as_text else _Loader)
     except yaml.MarkedYAMLError as error:
@@ -78,15 +111,10 @@ def parse_yaml(text: str, *, as_text: bool = False) -> Any:
         raise InputError(f"not valid YAML: {str(error).splitlines()[0]}") from None
 
 
-def _text(file: Any) -> str:
-    lines, size = [], 0
-    for line in text_lines(file, encoding_of(file)):
-        size += len(line)
-        if size > _MAX_CHARACTERS:
-            raise InputError("the file is too large to be a study or prior knowledge")
-        # Text pasted from a web page has no-break spaces, which YAML does not take as spaces.
-        lines.append(line.replace("\xa0", " ").rstrip() + "\n")
-    text = "".join(lines)
+def document_text(file: IO[bytes]) -> str:
+    lines, _ = text_lines(file, _MAX_BYTES)
+    # Text pasted from a web page has no-break spaces, which YAML does not take as spaces.
+    text = "".join(line.replace("\xa0", " ").rstrip() + "\n" for line in lines)
     # JSON, as editors leave it, may have tabs and comment lines.
     plain = re.sub(r"(?m)^ *//.*", "", text.replace("\t", " "))
     return plain if plain.lstrip().startswith("{") else text

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from score.core.errors import InputError
 from score.reading.cells import Row
-from score.reading.numerals import is_missing, is_number, is_whole
+from score.reading.numerals import is_missing, is_number, is_whole, lone_value
 
 INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 
@@ -43,8 +45,15 @@ def find_layout(head: list[Row], header: bool | None, ragged: bool) -> Layout:
     above = head[start - 1] if start else None
     if above is not None and _is_title(above, width, len(numeric)):
         above = None
+    advice = ""
     if above is None and header is None:
-        header = _numbers_are_names(head[start], body, numeric)
+        first = head[start]
+        header = _numbers_are_names(first, body, numeric)
+        signs = 0 if header else _signs_of_a_scale(first, head[start + 1 :], numeric)
+        if signs == 2:
+            header = _has_corner(first, numeric)
+        elif signs:
+            advice = f" But line {first.line} is unlike the rest: if it holds names, give --header"
     if above is None and header:
         above, start = head[start], start + 1
     if above is not None and header is False:
@@ -52,7 +61,8 @@ def find_layout(head: list[Row], header: bool | None, ragged: bool) -> Layout:
     titles = head[: start - (above is not None)]
     notes = [f"skipped the text above the table, to line {row.line}" for row in titles[-1:]]
     if above is None:
-        return Layout(start, None, width, [*notes, "no header, so the columns are x0, x1, ..."])
+        notes.append(f"no header, so the columns are x0, x1, ...{advice}")
+        return Layout(start, None, width, notes)
 
     for row in titles[-1:]:
         touching = row.line + 1 == above.line and not row.cells[0].startswith("#")
@@ -105,14 +115,38 @@ def _numbers_are_names(first: Row, body: list[Row], numeric: list[int]) -> bool:
     counting = counts[0] in (0, 1) and counts == list(range(counts[0], counts[0] + len(counts)))
     if counting and (fractional or len(cells) > 3):
         return True
-    if fractional or (len(cells) > 2 and all(1900 < count < 2100 for count in counts)):
-        if not first.cells[0]:  # the corner above an index column
-            return True
+    years = len(cells) > 2 and all(1900 < count < 2100 for count in counts)
+    return (fractional or years) and _has_corner(first, numeric)
+
+
+def _has_corner(first: Row, numeric: list[int]) -> bool:
+    """A doubtful row is a header if its corner above an index is blank. Otherwise, ask."""
+    if first.cells[0]:
+        cells = [first.cells[j] for j in numeric[:3] if j < len(first.cells)]
         raise InputError(
-            f"line {first.line} ({', '.join(cells[:3])}, ...) may be column names or data; "
+            f"line {first.line} ({', '.join(cells)}, ...) may be column names or data; "
             "say which with --header or --no-header"
         )
-    return False
+    return True
+
+
+def _signs_of_a_scale(first: Row, rest: list[Row], numeric: list[int]) -> int:
+    """How like a header of wavelengths, times or doses a row is: 0, 1, or 2 if very like one."""
+    columns = [j for j in numeric[:50] if j < len(first.cells) and is_number(first.cells[j])]
+    rows = [row for row in [first, *rest[:100]] if len(row.cells) > max(columns, default=0)]
+    values = [[lone_value(row.cells[j]) for j in columns] for row in rows]
+    X = np.array([[np.nan if isinstance(x, str) else x for x in row] for row in values])
+    if len(columns) < 2 or len(X) < 10 or len(set(X[0])) < len(columns):
+        return 0
+    with np.errstate(all="ignore"):
+        low, high = np.fmin.reduce(X[1:]), np.fmax.reduce(X[1:])
+        far = np.mean(np.maximum(low - X[0], X[0] - high) > 3 * (high - low)) > 0.5
+        steps = np.diff(X)
+        sorted_ = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
+        even = np.ptp(steps, axis=1) < 0.01 * abs(steps[:, 0])
+    # Either pattern is telling only where chance is unlikely to give it, and no other row has it.
+    alone = [d <= len(columns) and a[0] and a.sum() == 1 for d, a in ((3, even), (6, sorted_))]
+    return 2 if far and sorted_[0] else int(far or any(alone))
 
 
 def _names(header: Row, data: list[Row], width: int, ragged: bool) -> list[str]:

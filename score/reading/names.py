@@ -1,19 +1,24 @@
 """Match the names that a user gives to a table's columns."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from score.core.checks import check_names
 from score.core.errors import InputError, unknown
+from score.core.limits import check_names
 from score.writing.escaping import from_spreadsheet_cell
 
 
 def spelling(word: str, names: Sequence[str]) -> str:
     """``word`` as ``names`` has it, where they differ only in how accents or spaces are stored."""
-    if word in names:
-        return word
-    alike = [name for name in names if _folded(name) == _folded(word)]
-    return alike[0] if len(alike) == 1 else word
+    return word if word in names else speller(names)(word)
+
+
+def speller(names: Iterable[str]) -> Callable[[str], str]:
+    """``spelling`` for many words."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        alike.setdefault(_folded(name), []).append(name)
+    return lambda word: found[0] if len(found := alike.get(_folded(word), [])) == 1 else word
 
 
 def split_names(words: Iterable[object], names: Sequence[str]) -> list[str]:

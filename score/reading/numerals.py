@@ -5,13 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from score.core.errors import InputError
 
 _MISSING = re.compile(
-    r"|-{1,2}|[.?–—]|n/?a|n\.a\.|<na>|nat|null|none|missing|#(n/a|div/0!|value!|num!|ref!|name\?)"
+    r"|-{1,2}|[.?*–—]|n/?a|n\.a\.|<na>|nat|null|none|missing|#(n/a|div/0!|value!|num!|ref!|name\?)"
     r"|[+-]?(nan|inf|infinity|∞)",
     re.IGNORECASE,
 )
@@ -33,11 +34,13 @@ class Style:
     """How one column writes its numbers: the decimal mark, and a sign such as % on each.
 
     Where nearly all are ``fractional``, a lone 1,234 among 1.233 and 1.235 is not a thousand.
+    In a column of ``words``, "none" is one of them, as in none, low, high.
     """
 
     decimal: str = "."
     unit: str = ""
     fractional: bool = False
+    words: bool = False
 
     def value(self, cell: str) -> float | str:
         """The number in a cell; NaN if it is marked missing; else its text."""
@@ -45,6 +48,8 @@ class Style:
         stray = self.fractional and self.decimal not in text and _OTHER[self.decimal] in text
         if _NUMERAL[self.decimal].fullmatch(text) and not stray:
             return float(re.sub(f"[{_OTHER[self.decimal]} ']", "", text).replace(",", "."))
+        if self.words and text.lower() == "none":
+            return cell
         return np.nan if is_missing(text) else _WORDS.get(text.lower(), cell)
 
     def values(self, cells: Sequence[str]) -> np.ndarray:
@@ -58,6 +63,11 @@ class Style:
                 pass
         found = [self.value(cell) for cell in cells]
         return np.array(found, dtype=object if str in map(type, found) else float)
+
+
+def lone_value(cell: str) -> float | str:
+    """``Style.value`` for a cell that has no column to show its style."""
+    return Style("," if cell.rfind(",") > cell.rfind(".") else ".").value(cell)
 
 
 def is_missing(cell: str) -> bool:
@@ -99,7 +109,8 @@ def find_styles(
         unit = next((u for u in _UNITS if numbers and all(u in cell for cell in numbers)), "")
         mark = mark or "."
         fractional = sum(mark in cell for cell in numbers) > 0.8 * len(numbers)
-        styles.append(Style(mark, unit, fractional and decimal is None))
+        words = not any(map(is_number, cells)) and not all(map(is_missing, cells))
+        styles.append(Style(mark, unit, fractional and decimal is None, words))
     return styles
 
 
@@ -111,6 +122,7 @@ def _plain(cell: str) -> str:
     return text.replace("−", "-").replace("’", "'")
 
 
+@lru_cache(256)
 def _marks(cell: str) -> str:
     """The decimal marks under which the cell is a number."""
     text = re.sub(f"[{_UNITS}]", "", _plain(cell), count=1).strip()

@@ -1,25 +1,26 @@
-"""Prior knowledge from a YAML or JSON file."""
+"""Prior knowledge from a YAML or JSON file, or from a knowledge file of Tetrad."""
 
-import os
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from score.core.errors import InputError, unknown
 from score.core.prior import Prior
-from score.reading.documents import read_yaml
-from score.reading.sources import Source
+from score.reading.documents import document_in, document_text
+from score.reading.sources import Source, opened
+from score.reading.tetrad import is_knowledge, knowledge
 
 _KEYS = ("required", "forbidden", "tiers")
 _NOTHING = ("", "~", "null")
 
 
-def read_prior(path: Source) -> Prior:
-    """Read the keys ``required``, ``forbidden`` and ``tiers``. Every variable is a name."""
-    document = read_yaml(path, as_text=True)
-    try:
-        return prior_from(document)
-    except InputError as error:
-        raise InputError(f"{os.fspath(path)}: {error}") from None
+def read_prior(path: Source, names: Sequence[str] = ()) -> Prior:
+    """Every variable in the file is a name. Tetrad's wildcards are matched against ``names``."""
+    with opened(path) as file:
+        text = document_text(file)
+        if is_knowledge(text):
+            return knowledge(text, names)
+        return prior_from(document_in(text, as_text=True))
 
 
 def prior_from(document: Any) -> Prior:
@@ -54,7 +55,7 @@ def _edge(entry: Any, key: str) -> tuple[Any, Any]:
         pair = [pair["cause"], pair["effect"]]
     if not _is_names(pair) or len(pair) != 2:
         raise InputError(
-            f"{key}: {entry!r} is not an edge; write [cause, effect] or cause -> effect"
+            f"{key}: {entry!r:.80} is not an edge; write [cause, effect] or cause -> effect"
         )
     return pair[0], pair[1]
 
@@ -62,7 +63,7 @@ def _edge(entry: Any, key: str) -> tuple[Any, Any]:
 def _tier(entry: Any, key: str) -> list[Any]:
     if not _is_names(entry):
         raise InputError(
-            f"{key}: {entry!r} is not a tier; write each as a list, such as [age, sex]"
+            f"{key}: {entry!r:.80} is not a tier; write each as a list, such as [age, sex]"
         )
     return list(entry)
 

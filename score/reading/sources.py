@@ -1,61 +1,59 @@
-"""Open a file or standard input, and find its format and encoding from its content."""
+"""Open a file or standard input within the limits, and give its format or its lines of text."""
 
-import codecs
 import gzip
 import io
+import math
 import os
 import re
-import shutil
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from score.core.errors import InputError
 
 Source = str | os.PathLike[str]
 
-_SIGNATURES = {
-    b"PK\x03\x04": "xlsx",
-    b"PAR1\x15": "parquet",
-    b"\x93NUMPY": "npy",
-    b"\xd0\xcf\x11\xe0": "xls",
-}
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+MAX_BYTES = 4_000_000_000
+MAX_LINES = 3_000_000  # blank ones too
+MAX_LINE_BYTES = 20_000_000
+# A compressed file may expand to this many bytes, or to this many times its size.
+EXPANDED_BYTES, EXPANSION = 64_000_000, 100
+
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1\x15": "parquet", b"\x93NUMPY": "npy"}
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _BINARY = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _FENCE = re.compile(r"\s*```[\w-]*\s*")
-_BLOCK = 1 << 20
+_BLOCK = 1_000_000
 
 
 @contextmanager
 def opened(path: Source) -> Iterator[IO[bytes]]:
-    """A seekable file; "-" is standard input. An InputError raised within gains its name."""
-    label = "standard input" if path == "-" else os.fspath(path)
+    """A seekable file, unzipped; "-" is standard input. An InputError within gains its name."""
     try:
         with ExitStack() as stack:
             file = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
             if path == "-" or not file.seekable():
-                spool = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(file, spool)
-                file = spool
-            if _start(file, 2) == b"\x1f\x8b":
-                file = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")))
-            if not _start(file, 1):
+                file = _copy(file, stack.enter_context(tempfile.TemporaryFile()), math.inf)
+            if _start(file).startswith(b"\x1f\x8b"):
+                size, spool = size_of(file), stack.enter_context(tempfile.TemporaryFile())
+                file = _copy(gzip.GzipFile(fileobj=file, mode="rb"), spool, size)
+            if not _start(file):
                 raise InputError("the file is empty")
             yield file
-    except InputError as error:
-        raise InputError(f"{label}: {error}") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{label}: {getattr(error, 'strerror', None) or error}") from None
+    except MemoryError:
+        raise InputError(f"{label(path)}: too large for the memory that is available") from None
+    except (InputError, OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{label(path)}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def label(path: Source) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
 
 
 @contextmanager
@@ -63,60 +61,85 @@ def parsing(kind: str) -> Iterator[None]:
     """Libraries answer a damaged file with exceptions of every class."""
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise InputError(f"this binary file cannot be read as {kind} ({error})") from None
+        raise InputError(f"this file cannot be read as {kind} ({error!s:.200})") from None
 
 
 def file_format(file: IO[bytes]) -> str:
     """One of "xlsx", "parquet", "npy" and "text"."""
-    start = _start(file, 8)
-    found = next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), "text")
-    if found == "xls":
+    start = _start(file)
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or encrypted Excel file; save it as .xlsx or CSV")
-    return found
+    return next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), "text")
 
 
-def encoding_of(file: IO[bytes]) -> str:
-    """The encoding that the file declares, or else the first that decodes all of it."""
-    start = _start(file, 4096)
-    candidates = [name for mark, name in _MARKS.items() if start.startswith(mark)][:1]
-    if not candidates and start.count(0) > len(start) / 4:
-        candidates = ["utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"]
-    for encoding in candidates or ["utf-8", "cp1252"]:
-        decoder = codecs.getincrementaldecoder(encoding)()
-        try:
-            if _BINARY.search(decoder.decode(file.read(_BLOCK))):
-                break
-            while block := file.read(_BLOCK):
-                decoder.decode(block)
-            decoder.decode(b"", final=True)
-            return encoding
-        except UnicodeError:
-            continue
-        finally:
-            file.seek(0)
-    raise InputError(
-        "this looks like a binary file: it holds control characters, or is in none of UTF-8, "
-        "UTF-16 and Windows-1252"
-    )
+def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
+    """The lines and their encoding. A Markdown code fence becomes blank, so numbering holds."""
+    raw = _text_bytes(file, most)
+    # With its default threshold the library refuses a short file for names such as µg/m³.
+    match = min(from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e3), key=_doubt, default=None)
+    if match is None or _BINARY.search(str(match), 0, _BLOCK):
+        raise InputError(
+            "this looks like a binary file: it holds control characters, or is in none of UTF-8, "
+            "UTF-16 and Windows-1252"
+        )
+    encoding = match.encoding
+    del match  # and with it a copy of the text
+    lines = (line.lstrip("\ufeff") for line in io.TextIOWrapper(io.BytesIO(raw), encoding))
+    return ["\n" if _FENCE.fullmatch(line) else line.rstrip("\x1a") for line in lines], encoding
 
 
-def text_lines(file: IO[bytes], encoding: str) -> Iterator[str]:
-    """The lines, each ending in \\n. A Markdown code fence becomes blank, so numbering holds."""
+def _doubt(match: CharsetMatch) -> tuple[bool, bool, int]:
+    """The library's own ranking judges prose, and prefers Windows-1252 for UTF-8 names like Δt."""
+    return not re.search("[\r\n]", str(match)), "\0" in str(match), _ENCODINGS.index(match.encoding)
+
+
+def size_of(file: IO[bytes]) -> int:
+    size = file.seek(0, os.SEEK_END)
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding)
-    try:
-        for line in text:
-            yield "\n" if _FENCE.fullmatch(line) else line.lstrip("\ufeff").rstrip("\x1a")
-    finally:
-        if not file.closed:
-            text.detach()  # or it would close the file
+    return size
 
 
-def _start(file: IO[bytes], size: int) -> bytes:
+def check_bytes(size: int, packed: float = math.inf, most: int = MAX_BYTES) -> None:
+    """Refuse content of this ``size``, which takes ``packed`` bytes where it is compressed."""
+    if size > most:
+        raise InputError(f"the content is past the limit of {most // 10**6:,} MB")
+    if size > max(EXPANDED_BYTES, EXPANSION * packed):
+        raise InputError(
+            f"the file expands past the limit of {EXPANDED_BYTES // 10**6} MB or {EXPANSION} "
+            "times its size, whichever is more; if that is intended, save it as plain CSV"
+        )
+
+
+def check_lines(count: int) -> None:
+    if count > MAX_LINES:
+        raise InputError(f"the file is past the limit of {MAX_LINES:,} lines, blank ones included")
+
+
+def _text_bytes(file: IO[bytes], most: int) -> bytes:
+    check_bytes(size_of(file), most=most)
+    raw, feeds, returns, unbroken = io.BytesIO(), 0, 0, 0
+    while block := file.read(_BLOCK):
+        feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
+        check_lines(max(feeds, returns))
+        unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
+        if unbroken > MAX_LINE_BYTES:
+            raise InputError(f"a line is past the limit of {MAX_LINE_BYTES // 10**6} MB")
+        raw.write(block)
+    return raw.getvalue()
+
+
+def _copy(source: IO[bytes] | gzip.GzipFile, spool: IO[bytes], packed: float) -> IO[bytes]:
+    while block := source.read(_BLOCK):
+        spool.write(block)
+        check_bytes(spool.tell(), packed)
+    return spool
+
+
+def _start(file: IO[bytes]) -> bytes:
     file.seek(0)
-    start = file.read(size)
+    start = file.read(8)
     file.seek(0)
     return start

@@ -1,26 +1,24 @@
 """A table of samples, from CSV, TSV, xlsx, Parquet, npy or standard input."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
-from typing import IO
 
 import numpy as np
 import pandas as pd
 
-from score.core.checks import MAX_CELLS, MAX_ROWS, check_names, check_size
 from score.core.errors import InputError
-from score.reading.cells import Grid, Row, count_lines, sheet_grid, text_grid
+from score.core.limits import check_size
+from score.reading.arrays import Choose, read_npy, read_parquet
+from score.reading.cells import Grid, Row, sheet_grid, text_grid
 from score.reading.layout import INDEX_NAME, find_layout
 from score.reading.names import choose_columns
 from score.reading.numerals import Style, find_styles, is_number, is_whole
-from score.reading.sources import Source, file_format, opened, parsing
+from score.reading.sources import Source, file_format, opened, text_lines
 
 _HEAD = 500  # rows that decide the layout and the style of the numbers
 _BLOCK_CELLS = 200_000  # held as text at one time
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
-
-Choose = Callable[[list[str]], list[int]]
 
 
 def read_table(
@@ -32,11 +30,46 @@ def read_table(
     decimal: str | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a table; "-" is standard input.
+    """Read a table of samples as people save it.
 
-    Missing cells become NaN and text stays text, for ``score.checks`` to judge. ``attrs["notes"]``
-    lists what was skipped or assumed, and ``attrs["left_out"]`` the columns not chosen.
-    ``header``, ``decimal`` and ``sheet`` settle a file that is refused as ambiguous.
+    The format is found from the content: delimited text, xlsx, Parquet or npy, gzipped or not.
+    Titles, blank rows and an index column are left out. docs/input.md lists the forms and limits.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, or ``"-"`` for standard input.
+    columns : sequence of str, optional
+        The columns to keep; by default, all. They come back in the table's order.
+    exclude : sequence of str, default ()
+        Columns to leave out.
+    header : bool, optional
+        Whether a first row of numbers holds names. By default this is judged from the rows below.
+    decimal : {".", ","}, optional
+        The decimal mark, for a file where ``1,234`` could be read either way.
+    sheet : str, optional
+        The worksheet, for a workbook that holds several tables.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Missing cells are NaN, and text stays text. With no header the columns are ``x0``, ``x1``,
+        and so on. ``attrs["notes"]`` lists what was skipped or assumed, and ``attrs["left_out"]``
+        the columns not chosen.
+
+    Raises
+    ------
+    InputError
+        If the file is unreadable, ambiguous or past a limit. The message names the file and cause.
+
+    See Also
+    --------
+    score.discover : Takes the table, or its path.
+
+    Examples
+    --------
+    >>> table = score.reading.read_table("trial.xlsx", sheet="2024", exclude=["patient_id"])
+    >>> result = score.discover(table)
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
@@ -54,12 +87,17 @@ def read_table(
         if sheet is not None and kind != "xlsx":
             raise InputError("--sheet is given, but this is not an .xlsx workbook")
         if kind in ("parquet", "npy"):
-            frame = (_read_npy if kind == "npy" else _read_parquet)(file, choose)
+            frame = (read_npy if kind == "npy" else read_parquet)(file, choose)
         elif kind == "xlsx":
             frame = _read_grid(sheet_grid(file, sheet), 0, choose, header, decimal)
         else:
-            lines = count_lines(file, MAX_ROWS + 2 * _HEAD)
-            frame = _read_grid(text_grid(file), lines - _HEAD, choose, header, decimal)
+            lines, encoding = text_lines(file)
+            numbered = sum(map(bool, map(re.compile(r"\d").search, lines)))
+            frame = _read_grid(text_grid(lines), numbered - _HEAD, choose, header, decimal)
+            if encoding == "cp1252":
+                frame.attrs["notes"].insert(
+                    0, "read as Windows-1252; if the names look wrong, save the file as UTF-8"
+                )
     frame.attrs = {"notes": [], **frame.attrs, "left_out": left_out}
     return frame
 
@@ -73,7 +111,7 @@ def _read_grid(
     head += islice(grid.rows, min(_HEAD, 40 + _BLOCK_CELLS // len(head[0].cells)))
     ragged = grid.delimiter is None
     layout = find_layout(head, header, ragged)
-    notes = grid.notes + layout.notes
+    notes = list(layout.notes)
     data = [_evened(row, layout.width, ragged) for row in head[layout.start :]]
     named, blank = _name_columns(layout.names, data, layout.width, notes)
     positions, labels = list(named), list(named.values())
@@ -140,41 +178,3 @@ def _name_columns(
             if not names[j]:
                 notes.append(f"column {j + 1} has no name, so it is called {named[j]!r}")
     return named, blank
-
-
-def _read_parquet(file: IO[bytes], choose: Choose) -> pd.DataFrame:
-    import pyarrow.parquet
-
-    with parsing("Parquet"):
-        table = pyarrow.parquet.ParquetFile(file)
-        index = (table.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-        stored = table.schema_arrow.names
-        check_names(stored)
-        names = [name for name in stored if name not in index and not INDEX_NAME.fullmatch(name)]
-        chosen = [names[j] for j in choose(names)]
-        check_size(table.metadata.num_rows, len(chosen))
-        frame = table.read(chosen, use_threads=False).to_pandas(ignore_metadata=True)[chosen]
-    frame.attrs["notes"] = [f"left out the index {name!r}" for name in stored if name not in names]
-    return frame
-
-
-def _read_npy(file: IO[bytes], choose: Choose) -> pd.DataFrame:
-    npy = np.lib.format
-    with parsing("a NumPy array"):
-        old = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
-        if dtype.hasobject:
-            raise InputError("the array holds pickled objects, which are unsafe; save it as floats")
-        if len(shape) != (1 if dtype.names else 2):
-            raise InputError(f"the array has shape {shape}, not rows and at least 2 columns")
-        d = len(dtype.names) if dtype.names else shape[1]
-        if shape[0] * d > MAX_CELLS or d > MAX_ROWS:  # all of it is loaded, whatever is chosen
-            check_size(shape[0], d)
-        names = list(dtype.names or (f"x{j}" for j in range(d)))
-        chosen = choose(names)
-        check_size(shape[0], len(chosen))
-        file.seek(0)
-        array = npy.read_array(file, allow_pickle=False).astype(dtype.newbyteorder("="), copy=False)
-        return pd.DataFrame(
-            {names[j]: array[names[j]] if dtype.names else array[:, j] for j in chosen}
-        )
