@@ -3,61 +3,51 @@
 import argparse
 import json
 import sys
-from typing import TYPE_CHECKING
+import warnings
 
-from score.core.errors import InputError, unknown
+from score.core.errors import DataWarning
 
-if TYPE_CHECKING:
-    import pandas as pd
+_SLOW = ("sid", "parent_aid")
+_MAX_WORK = 200_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    form = "an edge list (cause,effect) or a labelled matrix; - for standard input"
-    parser.add_argument("truth", metavar="TRUTH", help=f"the true graph: {form}")
-    parser.add_argument("estimate", metavar="ESTIMATE", help="the estimate, in either form")
+    forms = (
+        "an edge list (cause,effect), a matrix, GraphML, GML, DOT, dagitty or Tetrad; - is stdin"
+    )
+    parser.add_argument("truth", metavar="TRUTH", help=f"the true graph: {forms}")
+    parser.add_argument("estimate", metavar="ESTIMATE", help="the estimate, in any of these forms")
+    parser.add_argument("--metrics", metavar="A,B", help="such as shd,shd_cpdag,skeleton_f1")
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.evaluation import evaluate
-    from score.reading import read_graph
+    import numpy as np
 
-    truth, estimate = read_graph(args.truth), read_graph(args.estimate)
-    print(json.dumps(evaluate(*_on_the_same_variables(truth, estimate)), indent=2))
+    from score.evaluation import USUAL, evaluate
+    from score.evaluation.operands import aligned, operand
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", DataWarning)
+        warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+        sides = operand(args.truth, "the true graph"), operand(args.estimate, "the estimate")
+        for side in sides:
+            for note in side.notes:
+                _say(f"note: {side.what}: {note}")
+        truth, estimate = (np.asarray(side.matrix) for side in aligned(*sides))
+
+    wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else USUAL
+    d, edges = len(truth), int(max(map(np.count_nonzero, (truth, estimate))))
+    # gadjid walks the graph once for each variable, and more slowly where it is dense.
+    skipped = _SLOW if not args.metrics and edges * (d + edges / 25) > _MAX_WORK else ()
+    if skipped:
+        _say(
+            f"warning: {d:,} variables with {edges:,} edges are past the limit for sid and "
+            "parent_aid, so they are null; to wait for them, name them in --metrics"
+        )
+    result = evaluate(truth, estimate, metrics=[name for name in wanted if name not in skipped])
+    print(json.dumps({name: result.get(name) for name in wanted}, indent=2))
     return 0
 
 
-def _on_the_same_variables(truth: "pd.DataFrame", estimate: "pd.DataFrame") -> list["pd.DataFrame"]:
-    """A matrix names every variable. An edge list may leave out those that have no edge."""
-    from score.core.checks import listing
-    from score.reading.names import spelling
-
-    respelt = {name: spelling(name, list(truth)) for name in estimate}
-    respelt = {name: new for name, new in respelt.items() if new not in estimate}
-    estimate = estimate.rename(index=respelt, columns=respelt)
-    only_true = [name for name in truth if name not in estimate]
-    only_estimated = [name for name in estimate if name not in truth]
-    for graph, what, absent in (
-        (truth, "true", only_estimated),
-        (estimate, "estimated", only_true),
-    ):
-        if absent and graph.attrs["kind"] == "matrix":
-            raise InputError(f"the {what} matrix: {unknown('variable', absent[0], graph)}")
-
-    by_case = {name.casefold(): name for name in only_true}
-    for name in only_estimated:
-        if twin := by_case.get(name.casefold()):
-            raise InputError(f"the estimate has {name!r} where the true graph has {twin!r}")
-    if len(truth) and len(estimate) and len(only_true) == len(truth):
-        raise InputError(
-            f"the graphs share no variable: the true one has {listing(map(repr, truth), 4)}, "
-            f"and the estimate has {listing(map(repr, estimate), 4)}. If that is intended, give "
-            "the true graph as a labelled matrix"
-        )
-    if linked := [n for n in only_estimated if estimate[n].any() or estimate.loc[n].any()]:
-        print(
-            "score: warning: not in the true edge list, so taken to have no true edges: "
-            + listing(map(repr, linked)),
-            file=sys.stderr,
-        )
-    names = [*truth, *only_estimated] or [""]  # two empty lists still have a distance
-    return [graph.reindex(index=names, columns=names, fill_value=0) for graph in (truth, estimate)]
+def _say(message: str) -> None:
+    print(f"score: {message}", file=sys.stderr)

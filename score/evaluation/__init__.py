@@ -1,89 +1,101 @@
 """Compare an estimate with the true graph."""
 
-from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from score.core.contracts import Estimate
 from score.core.errors import InputError, unknown
-from score.core.graphs import check_adjacency, check_order
-from score.evaluation import distances
+
+USUAL = ("shd", "sid", "d_top", "precision", "recall", "f1", "parent_aid")
+_RANKING = ("auroc", "auprc")
+METRICS = (*USUAL, "shd_cpdag", "skeleton_f1", *_RANKING)
 
 
 def evaluate(
-    truth: ArrayLike, estimate: ArrayLike | Estimate | None, order: ArrayLike | None = None
+    truth: Any,
+    estimate: Any,
+    order: ArrayLike | None = None,
+    *,
+    metrics: Sequence[str] | None = None,
 ) -> dict[str, float | None]:
-    """Return shd, sid, d_top, precision, recall, f1 and parent_aid; None where not defined.
+    """Measure how far an estimated graph is from the true one.
 
-    truth, estimate: (d, d) of 0 and 1, where [i, j] = 1 means i → j and a 1 both ways is an
-    undirected edge. Two labelled DataFrames are matched by name, anything else by position.
-    ``estimate`` may also be a ``score.Estimate``, or None to judge an order alone.
-    order: roots first, as the estimate's column positions or as names. d_top needs it.
+    Variables are matched by name where both sides have names, and otherwise by position. The
+    names 2 and "2" are the same.
+
+    Parameters
+    ----------
+    truth : graph
+        Any of these:
+
+        - a (d, d) array, sparse matrix or DataFrame of 0 and 1, where [i, j] = 1 means i → j and
+          a 1 both ways is an undirected edge;
+        - a `Dataset`, an `Estimate`, a `Discovery`, or a fitted estimator;
+        - a networkx graph, a DataFrame with the columns ``cause`` and ``effect``, or a list of
+          pairs of names. These may leave out the variables that have no edge;
+        - a fitted model of gCastle or lingam, or a graph of causal-learn;
+        - the path of a file that ``score evaluate`` reads.
+    estimate : graph or None
+        In any of the same forms. None judges ``order`` alone.
+    order : array-like of shape (d,), optional
+        Roots first, as names or as the estimate's column positions. ``d_top`` needs it. By default
+        it is the estimate's own order, if it has one.
+    metrics : sequence of str, optional
+        What to measure, in place of the usual seven. There are also ``shd_cpdag``,
+        ``skeleton_f1``, and ``auroc`` and ``auprc``, which need `Estimate.scores`.
+
+    Returns
+    -------
+    dict of str to float or None
+        By default ``shd``, ``sid``, ``d_top``, ``precision``, ``recall``, ``f1`` and
+        ``parent_aid``. A value is None where its metric is not defined, as ``sid`` is for a graph
+        with an undirected edge. docs/metrics.md defines each.
+
+    Raises
+    ------
+    InputError
+        If the variables cannot be matched, or a matrix holds weights or another program's marks.
+
+    Warns
+    -----
+    DataWarning
+        If the estimate joins a variable that a true list of edges does not mention.
+
+    Notes
+    -----
+    ``sid`` and ``parent_aid`` take time that grows at least as variables times edges. For a very
+    large graph, leave them out of ``metrics``.
+
+    Examples
+    --------
+    >>> import score
+    >>> truth = [("rain", "mud"), ("mud", "delay")]
+    >>> score.evaluate(truth, [("mud", "rain"), ("mud", "delay")], metrics=["shd", "sid"])
+    {'shd': 1, 'sid': 3}
     """
-    if isinstance(estimate, Estimate):
-        order = estimate.order if order is None else order
-        estimate = estimate.adjacency
-    if estimate is None and order is None:
+    # Imported here, so that a metric's import of ``distances`` does not load the readers.
+    from score.evaluation import distances, ranking
+    from score.evaluation.operands import aligned, operand, positions
+
+    wanted = USUAL if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics)
+    for name in set(wanted) - set(METRICS):
+        raise InputError(unknown("metric", name, METRICS))
+    true, found = aligned(operand(truth, "the true graph"), operand(estimate, "the estimate"))
+    A, graph = np.asarray(true.matrix), found.matrix
+    if graph is None and order is None and found.order is None and found.scores is None:
         raise InputError("there is nothing to evaluate: give a graph, an order, or both")
-    true, true_names = _matrix(truth, "the true graph")
-    graph, names = (None, None) if estimate is None else _matrix(estimate, "the estimate")
-    if true_names and names:
-        positions = _positions(true_names, names, "the true graph", "the estimate")
-        true = true[np.ix_(positions, positions)]
-    if graph is not None and len(graph) != len(true):
-        raise InputError(f"the estimate has {len(graph)} variables, the true graph {len(true)}")
-    ranked = None if order is None else _order(order, names or true_names, len(true))
-    return {
-        "shd": distances.shd(true, graph),
-        "sid": distances.sid(true, graph),
-        "d_top": distances.d_top(true, ranked),
-        "precision": distances.precision(true, graph),
-        "recall": distances.recall(true, graph),
-        "f1": distances.f1(true, graph),
-        "parent_aid": distances.parent_aid(true, graph),
-    }
+    order = positions(order, found, len(A))
+    if found.scores is not None and np.shape(found.scores) != A.shape:
+        raise InputError(f"the estimate's scores must have shape {A.shape}")
 
-
-def _matrix(graph: Any, what: str) -> tuple[np.ndarray, list[Hashable] | None]:
-    """The checked matrix with its rows in its columns' order, and its names if it has any."""
-    if not hasattr(graph, "columns") or not hasattr(graph, "index"):
-        return check_adjacency(graph, what=what), None
-    rows, columns = list(graph.index), list(graph.columns)
-    if len(rows) == len(columns):
-        counting = list(range(len(rows)))  # what pandas puts on an axis that was given no labels
-        if rows == counting and set(rows) != set(columns):
-            rows = columns
-        elif columns == counting and set(rows) != set(columns):
-            columns = rows
-        graph = graph.iloc[_positions(rows, columns, f"{what}'s rows", f"{what}'s columns")]
-        if rows == columns == counting:
-            return check_adjacency(graph, what=what), None
-    return check_adjacency(graph, what=what), columns
-
-
-def _positions(names: list[Hashable], wanted: list[Hashable], here: str, there: str) -> list[int]:
-    """Where each of ``wanted`` stands in ``names``. The two must hold the same names, once each."""
-    for labels, others, place, elsewhere in (
-        (wanted, names, there, here),
-        (names, wanted, here, there),
-    ):
-        known = set(others)
-        for name, count in Counter(labels).items():
-            if count > 1:
-                raise InputError(f"{name!r} is repeated in {place}")
-            if name not in known:
-                raise InputError(
-                    f"{place} and {elsewhere} name different variables: "
-                    + unknown("variable", name, others)
-                )
-    index = {name: i for i, name in enumerate(names)}
-    return [index[name] for name in wanted]
-
-
-def _order(order: Any, names: list[Hashable] | None, d: int) -> np.ndarray:
-    if names and np.iterable(order) and any(isinstance(item, str) for item in order):
-        order = _positions(names, list(order), "the graph", "the order")
-    return check_order(order, d)
+    result: dict[str, float | None] = {}
+    for name in wanted:
+        if name in _RANKING:
+            result[name] = getattr(ranking, name)(A, found.scores)
+        elif name == "parent_aid" and result.get("sid") is not None:
+            result[name] = result["sid"]  # the same on two DAGs, and slow
+        else:
+            result[name] = getattr(distances, name)(A, order if name == "d_top" else graph)
+    return result

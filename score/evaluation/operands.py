@@ -1,0 +1,267 @@
+"""The graphs that users hold, as matrices over the same variables.
+
+Objects of higher layers and of other packages are known by their attributes, so none is imported.
+"""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from score.core.contracts import Dataset, Estimate
+from score.core.errors import DataWarning, InputError, listing, unknown
+from score.core.graphs import check_adjacency, check_order
+from score.reading.edges import ENDS, check_variables, is_undirected, networkx_edges
+from score.reading.names import speller
+
+
+@dataclass(frozen=True, eq=False)
+class Operand:
+    """One side of a comparison. ``order`` holds names, or positions in ``matrix``.
+
+    listed: it is a list of edges, so its variables have no positions, and some may be left out.
+    numbered: its names are only those that a library gives to columns that have none.
+    """
+
+    what: str
+    matrix: np.ndarray | None
+    names: list[str] | None = None
+    listed: bool = False
+    numbered: bool = False
+    order: Any = None
+    scores: Any = None
+    notes: Sequence[str] = ()
+
+
+def operand(graph: Any, what: str) -> Operand:
+    if isinstance(graph, str | os.PathLike):
+        from score.reading.graphs import read_graph
+
+        frame = read_graph(graph)
+        listed = frame.attrs["kind"] == "edges"
+        return Operand(what, frame.to_numpy(), list(frame), listed, notes=frame.attrs["notes"])
+    if graph is None:
+        return Operand(what, None)
+    if isinstance(graph, Estimate):
+        return replace(operand(graph.adjacency, what), order=graph.order, scores=graph.scores)
+    if isinstance(graph, Dataset):
+        return _named(operand(graph.adjacency, what), getattr(graph.samples, "columns", None))
+    if hasattr(graph, "columns") and hasattr(graph, "index"):
+        return _from_frame(graph, what)
+    if hasattr(graph, "is_directed") and hasattr(graph, "adj"):
+        return _from_edges(networkx_edges(graph), graph.nodes, what)
+    if hasattr(graph, "to_networkx") and hasattr(graph, "adjacency"):  # a Discovery
+        names = list(graph.adjacency.columns)
+        order = [names.index(name) for name in graph.order]
+        return _named(Operand(what, check_adjacency(graph.adjacency), order=order), names)
+    if hasattr(graph, "fit") or hasattr(graph, "learn"):
+        return _from_model(graph, what)
+    if hasattr(getattr(graph, "G", graph), "get_node_names"):
+        return _from_causal_learn(getattr(graph, "G", graph), what)
+    if isinstance(graph, list) and all(map(_is_named_pair, graph)):
+        return _from_edges(graph, (), what)
+    dense = graph.toarray() if hasattr(graph, "toarray") else graph
+    return Operand(what, check_adjacency(dense, what=what))
+
+
+def aligned(true: Operand, found: Operand) -> tuple[Operand, Operand]:
+    """Both over the same variables, in the estimate's order unless it is a list of edges."""
+    if true.matrix is None:
+        raise InputError("the true graph is missing")
+    if found.matrix is None:
+        return true, replace(found, names=true.names)
+    spare = found.names or true.names  # numbered ones, for an order to use
+    true, found = _named_for(true, found), _named_for(found, true)
+    if true.names is None or found.names is None:
+        d, d_true = len(found.matrix), len(true.matrix)  # type: ignore[arg-type]
+        if d != d_true:
+            raise InputError(f"the estimate has {d} variables, the true graph {d_true}")
+        return true, replace(found, names=found.names or true.names or spare)
+    own, spelt = set(found.names), speller(true.names)
+    found = replace(found, names=[n if spelt(n) in own else spelt(n) for n in found.names])
+    _check_same_variables(true, found)
+    first, second = (true, found) if found.listed else (found, true)
+    names = list(dict.fromkeys([*(first.names or ()), *(second.names or ())])) or [""]
+    return _over(true, names), _over(found, names)
+
+
+def positions(order: Any, found: Operand, d: int) -> np.ndarray | None:
+    """``order``, or else the estimate's own, as positions. Numbers in its own are never labels."""
+    own, names = order is None, found.names
+    if (order := found.order if own else order) is None:
+        return None
+    items = list(order) if np.iterable(order) else []
+    labels = [str(item) for item in items]
+    if names and any(isinstance(item, str) for item in items):
+        return np.array(_places(names, labels, "the graph", "the order"))
+    if own or not names or sorted(labels) != sorted(names):
+        return check_order(items, d)
+    by_label = _places(names, labels, "the graph", "the order")
+    if set(items) == set(range(d)) and items != by_label:
+        raise InputError(
+            "the order's numbers may be labels or positions, and the two differ; "
+            "give the labels as text, such as '2'"
+        )
+    return np.array(by_label)
+
+
+def _from_frame(frame: Any, what: str) -> Operand:
+    """A labelled matrix, as pandas and gCastle have it, or a table of edges."""
+    rows, columns = [str(label) for label in frame.index], [str(label) for label in frame.columns]
+    if hasattr(frame, "iloc") and set(rows) != set(columns):
+        words = [column.lower() for column in columns]
+        for cause, effect in ENDS:
+            ends = [frame.iloc[:, words.index(word)] for word in (cause, effect) if word in words]
+            if len(ends) == 2 and not _is_binary_square(frame):
+                return _from_edge_table(ends[0], ends[1], frame.get("directed"), what)
+    A = np.asarray(frame)
+    counting = [str(j) for j in range(len(rows))]  # what an axis has if it was given no labels
+    if len(rows) == len(columns):
+        if set(rows) != set(columns) and counting in (rows, columns):
+            rows = columns = columns if rows == counting else rows
+        A = A[_places(rows, columns, f"{what}'s rows", f"{what}'s columns")]
+    return Operand(what, check_adjacency(A, what=what), columns, numbered=columns == counting)
+
+
+def _is_binary_square(frame: Any) -> bool:
+    return frame.shape[0] == frame.shape[1] and bool(frame.isin([0, 1]).all(axis=None))
+
+
+def _from_edge_table(causes: Any, effects: Any, directed: Any, what: str) -> Operand:
+    if causes.isna().any() or effects.isna().any():
+        raise InputError(f"{what} has an edge that lacks a cause or an effect")
+    edges = list(zip(causes, effects, strict=True))
+    flags = () if directed is None else directed
+    edges += [edge[::-1] for edge, flag in zip(edges, flags, strict=False) if is_undirected(flag)]
+    return _from_edges(edges, (), what)
+
+
+def _is_named_pair(item: Any) -> bool:
+    return isinstance(item, tuple) and len(item) == 2 and all(isinstance(x, str) for x in item)
+
+
+def _from_edges(edges: Iterable[tuple[Any, Any]], nodes: Iterable[Any], what: str) -> Operand:
+    pairs = [(str(cause), str(effect)) for cause, effect in edges]
+    names = [str(node) for node in nodes] or list(dict.fromkeys(n for pair in pairs for n in pair))
+    check_variables(len(names))
+    index = {name: j for j, name in enumerate(names)}
+    A = np.zeros((len(names), len(names)), np.int8)
+    for cause, effect in pairs:
+        if cause == effect:
+            raise InputError(f"{what} has a self-loop at {cause!r}")
+        A[index[cause], index[effect]] = 1
+    return Operand(what, A, names, listed=True)
+
+
+def _from_model(model: Any, what: str) -> Operand:
+    if hasattr(model, "estimate_"):
+        return _named(operand(model.estimate_, what), getattr(model, "feature_names_in_", None))
+    if getattr(model, "causal_matrix", None) is not None:  # gCastle
+        return operand(model.causal_matrix, what)
+    if getattr(model, "adjacency_matrix_", None) is not None and hasattr(model, "causal_order_"):
+        B = np.asarray(model.adjacency_matrix_)  # lingam: effects are the rows, NaN is confounded
+        A = check_adjacency(np.sign(abs(B.T)), what=what)
+        return Operand(what, A, order=model.causal_order_)
+    raise InputError(f"{what} is a {type(model).__name__} that holds no graph; fit it first")
+
+
+def _from_causal_learn(graph: Any, what: str) -> Operand:
+    marks, names = np.asarray(graph.graph), list(map(str, graph.get_node_names()))
+    tails = marks == -1
+    if not np.array_equal(marks != 0, tails | tails.T) or (abs(marks) > 1).any():
+        raise InputError(f"{what} has circles or double arrows, which allow hidden common causes")
+    numbered = names == [f"X{j + 1}" for j in range(len(names))]
+    return Operand(what, check_adjacency(tails, what=what), names, numbered=numbered)
+
+
+def _named(graph: Operand, names: Iterable[Any] | None) -> Operand:
+    """With its table's names. Those that were made up for an array still match by position."""
+    if names is None or graph.names:
+        return graph
+    labels = [str(name) for name in names]
+    return replace(graph, names=labels, numbered=labels in _numberings(len(labels)))
+
+
+def _numberings(d: int) -> list[list[str]]:
+    return [[f"{prefix}{j}" for j in range(d)] for prefix in ("", "x")]
+
+
+def _named_for(graph: Operand, other: Operand) -> Operand:
+    """A graph with no names of its own: numbered as ``other`` is, or else matched by position."""
+    if graph.matrix is None or (graph.names is not None and not graph.numbered):
+        return graph
+    theirs = set(other.names or ())
+    if not other.listed:
+        return graph if theirs == set(graph.names or ()) else replace(graph, names=None)
+    for names in (graph.names, *_numberings(len(graph.matrix))):
+        if names and theirs <= set(names):
+            return replace(graph, names=names)
+    raise InputError(
+        f"{other.what} is a list of edges among {listing(map(repr, other.names or ()), 4)}, but "
+        f"{graph.what} has no names to match them to; give it as a labelled DataFrame"
+    )
+
+
+def _check_same_variables(true: Operand, found: Operand) -> None:
+    """A matrix names every variable. A list of edges may leave out those that have none."""
+    true_names, names = true.names or [], found.names or []
+    only_true, only_found = _lacking(true_names, names), _lacking(names, true_names)
+    for graph, absent in ((true, only_found), (found, only_true)):
+        _refuse_repeats(graph.names or [], graph.what)
+        if absent and not graph.listed:
+            raise InputError(
+                "the true graph and the estimate name different variables. "
+                f"In {graph.what}: {unknown('variable', absent[0], graph.names or ())}"
+            )
+    by_case = {name.casefold(): name for name in only_true}
+    for name in only_found:
+        if twin := by_case.get(name.casefold()):
+            raise InputError(f"the estimate has {name!r} where the true graph has {twin!r}")
+    if true_names and names and only_true == true_names:
+        raise InputError(
+            f"the graphs share no variable: the true one has {listing(map(repr, true_names), 4)}, "
+            f"and the estimate has {listing(map(repr, names), 4)}. If that is intended, give "
+            "the true graph as a labelled matrix"
+        )
+    A = np.asarray(found.matrix)
+    linked = {names[j] for j in np.flatnonzero(A.any(axis=0) | A.any(axis=1))}
+    if strangers := listing(repr(name) for name in only_found if name in linked):
+        message = f"not in the true edge list, so taken to have no true edges: {strangers}"
+        warnings.warn(message, DataWarning, stacklevel=4)
+
+
+def _over(graph: Operand, names: list[str]) -> Operand:
+    if graph.names == names:
+        return graph
+    check_variables(len(names))
+    index = {name: j for j, name in enumerate(names)}
+    place = np.array([index[name] for name in graph.names or ()], dtype=np.intp)
+    A = np.zeros((len(names), len(names)), np.int8)
+    A[tuple(place[ends] for ends in np.nonzero(np.asarray(graph.matrix)))] = 1
+    return replace(graph, matrix=A, names=names)
+
+
+def _places(names: list[str], wanted: list[str], here: str, there: str) -> list[int]:
+    """Where each of ``wanted`` stands in ``names``. The two must hold the same names, once each."""
+    for labels, others, place in ((wanted, names, there), (names, wanted, here)):
+        _refuse_repeats(labels, place)
+        for name in _lacking(labels, others):
+            problem = unknown("variable", name, others)
+            raise InputError(f"{here} and {there} name different variables: {problem}")
+    index = {name: i for i, name in enumerate(names)}
+    return [index[name] for name in wanted]
+
+
+def _lacking(names: list[str], others: list[str]) -> list[str]:
+    known = set(others)
+    return [name for name in names if name not in known]
+
+
+def _refuse_repeats(names: list[str], place: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{name!r} is repeated in {place}")
