@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     from score.evaluation.operands import aligned, operand
 
     with warnings.catch_warnings():
-        warnings.simplefilter("always", DataWarning)
+        warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
         sides = operand(args.truth, "the true graph"), operand(args.estimate, "the estimate")
         for side in sides:

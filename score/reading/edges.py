@@ -22,6 +22,7 @@ class Edge(NamedTuple):
     line: int  # 0 where the reader keeps no lines
     cause: str
     effect: str
+    weight: str | None = None  # the cell, where a table of edges has that column
 
 
 class Listed(NamedTuple):

@@ -1,6 +1,5 @@
 """A graph from rows of cells: an edge list, or an adjacency matrix with or without names."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -45,7 +44,7 @@ def _bare_matrix(rows: list[Row]) -> Listed | None:
     """A square of numbers, unless it reads as two edges or has numbers for names."""
     d = len(rows[-1].cells)
     titles, body = rows[:-d], rows[-d:]
-    if len(body) < max(d, 2) or any(row.filled > 1 or d < 3 for row in titles):
+    if len(body) < max(d, 2) or not all(_is_title(row, d) for row in titles):
         return None
     if not all(len(row.cells) == d and all(map(is_number, set(row.cells))) for row in body):
         return None
@@ -57,6 +56,11 @@ def _bare_matrix(rows: list[Row]) -> Listed | None:
         other = labels and len(set(side)) == d - 1 and not _is_binary(top, body[0])
     names = [f"x{j}" for j in range(d)]
     return None if other else Listed(_entries(names, names, body, 0), names, "bare")
+
+
+def _is_title(row: Row, d: int) -> bool:
+    comment = row.cells[0].startswith("#") and len(row.cells) not in (d, d + 1)
+    return d > 2 and (comment or row.filled == 1)
 
 
 def _labelled_matrix(rows: list[Row]) -> Listed | None:
@@ -143,7 +147,7 @@ def _edge_list(rows: list[Row], names: Sequence[str] | None) -> Iterable[Edge]:
                 "the header 'cause,effect', nor a square matrix"
             )
         edges.append(Edge(line, cells[0], cells[1]))
-    if len(edges) > 1 and not set(edges[0][1:]) <= set(names or ()):
+    if len(edges) > 1 and not set(edges[0][1:3]) <= set(names or ()):
         _refuse_unknown_header(edges)
     return edges
 
@@ -152,8 +156,8 @@ def _refuse_unknown_header(edges: list[Edge]) -> None:
     def shape(name: str) -> str:
         return "?" if len(name) == 1 and name.isalpha() else name.rstrip("0123456789")
 
-    line, *first = edges[0]
-    others = {shape(name) for edge in edges[1:] for name in edge[1:]}
+    line, *first = edges[0][:3]
+    others = {shape(name) for edge in edges[1:] for name in edge[1:3]}
     if not others & set(map(shape, first)):
         raise InputError(
             f"line {line} ({first[0]!r}, {first[1]!r}) may be a header or an edge; "
@@ -175,8 +179,6 @@ def _headed_edges(header: Row, body: list[Row], ends: tuple[int, int]) -> Iterat
         if (cause.lower(), effect.lower()) in ENDS and _ends(Row(line, cells)) == _ends(header):
             continue  # the header again, where two lists were joined
         extra = dict(zip(words, cells, strict=False))
-        if re.fullmatch(r"0([.,]0*)?", extra.get("weight", "")):
-            raise InputError(f"line {line} has weight 0; list only the edges that are present")
-        yield Edge(line, cause, effect)
+        yield Edge(line, cause, effect, extra.get("weight"))
         if is_undirected(extra.get("directed", extra.get("type"))):
-            yield Edge(line, effect, cause)
+            yield Edge(line, effect, cause, extra.get("weight"))

@@ -25,6 +25,7 @@ from score.reading.edges import (
 )
 from score.reading.graph_tables import MAX_GRAPH_CELLS, tabled_graph
 from score.reading.names import speller
+from score.reading.numerals import lone_value
 from score.reading.sources import Source, check_bytes, file_format, opened, parsing, text_lines
 from score.reading.tetrad import tetrad_graph
 
@@ -49,30 +50,77 @@ def read_graph(path: Source, names: Sequence[str] | None = None) -> pd.DataFrame
     """
     with opened(path) as file:
         listed = _listed(file, names)
-        edges = list(islice(listed.edges, MAX_EDGES + 1))
-        check_edges(len(edges))
-        mentioned = dict.fromkeys([*listed.variables, *(name for e in edges for name in e[1:])])
-        labels = list(mentioned) if names is None else [str(name) for name in names]
-        check_variables(len(labels))
-        notes = ["the matrix has no names, so its variables are x0, x1 and so on"]
-        notes *= listed.kind == "bare"
-        spelt, index = speller(labels), {label: j for j, label in enumerate(labels)}
-        position = {name: index.get(spelt(name), -1) for name in mentioned}
-        for name in (name for name in mentioned if position[name] < 0):
-            raise InputError("; ".join([*notes, unknown("variable", name, labels)]))
-        A = np.zeros((len(labels), len(labels)), np.int8)
-        for line, cause, effect in edges:
-            if position[cause] == position[effect]:
-                raise InputError(f"line {line}: " * bool(line) + f"{cause!r} has a self-loop")
-            A[position[cause], position[effect]] = 1
+        for edge in listed.edges:
+            if edge.weight and re.fullmatch(r"0([.,]0*)?", edge.weight):
+                raise InputError(
+                    f"line {edge.line} has weight 0; list only the edges that are present"
+                )
+        graph = _matrix(listed, names)
     if names is None and listed.kind == "edges":
-        _warn_of_twins(labels)
+        _warn_of_twins(list(graph))
+    return graph
+
+
+def read_weighted_graph(
+    path: Source, names: Sequence[str]
+) -> tuple[pd.DataFrame, np.ndarray | None]:
+    """``read_graph``, and the (d, d) weights of an edge list that has a column of them, or None.
+
+    A pair that is not listed has NaN, and one listed twice has its larger weight. A weight of 0
+    says that there is no edge.
+    """
+    with opened(path) as file:
+        listed = _listed(file, names)
+        if all(edge.weight is None for edge in listed.edges):
+            return _matrix(listed, names), None
+        weights = {edge: lone_value(edge.weight or "") for edge in listed.edges}
+        for edge, weight in weights.items():
+            if isinstance(weight, str) or not np.isfinite(weight):
+                raise InputError(f"line {edge.line}: the weight {edge.weight!r} is not a number")
+        ends = [name for edge in weights for name in edge[1:3]]
+        graph = _matrix(Listed([edge for edge in weights if weights[edge]], ends), names)
+    place = _positions(ends, list(graph))
+    W = np.full(graph.shape, np.nan)
+    for edge, weight in weights.items():
+        pair = place[edge.cause], place[edge.effect]
+        W[pair] = np.fmax(W[pair], weight)
+    return graph, W
+
+
+def _matrix(listed: Listed, names: Sequence[str] | None) -> pd.DataFrame:
+    mentioned = dict.fromkeys([*listed.variables, *(n for e in listed.edges for n in e[1:3])])
+    labels = list(mentioned) if names is None else [str(name) for name in names]
+    check_variables(len(labels))
+    notes = ["the matrix has no names, so its variables are x0, x1 and so on"]
+    notes *= listed.kind == "bare"
+    place = _positions(mentioned, labels)
+    for name in (name for name in mentioned if place[name] < 0):
+        raise InputError("; ".join([*notes, unknown("variable", name, labels)]))
+    A = np.zeros((len(labels), len(labels)), np.int8)
+    for line, cause, effect, _ in listed.edges:
+        if place[cause] == place[effect]:
+            raise InputError(f"line {line}: " * bool(line) + f"{cause!r} has a self-loop")
+        A[place[cause], place[effect]] = 1
     graph = pd.DataFrame(A, index=labels, columns=labels, copy=False)
     graph.attrs = {"kind": "edges" if listed.kind == "edges" else "matrix", "notes": notes}
     return graph
 
 
+def _positions(words: Iterable[str], labels: list[str]) -> dict[str, int]:
+    """-1 for a word that is no label."""
+    spelt, index = speller(labels), {label: j for j, label in enumerate(labels)}
+    return {word: index.get(spelt(word), -1) for word in set(words)}
+
+
 def _listed(file: IO[bytes], names: Sequence[str] | None) -> Listed:
+    """What the file says, with its edges as a list."""
+    listed = _parsed(file, names)
+    edges = list(islice(listed.edges, MAX_EDGES + 1))
+    check_edges(len(edges))
+    return listed._replace(edges=edges)
+
+
+def _parsed(file: IO[bytes], names: Sequence[str] | None) -> Listed:
     kind = file_format(file)
     if kind == "npy":
         A = check_adjacency(load_npy(file), what="the array")
@@ -118,7 +166,7 @@ def _labelled(nodes: Mapping[str, Any], edges: Iterable[Edge], by_label: bool) -
             labels = {node: str(about.get(key, node)) for node, about in nodes.items()}
             if labels != {node: node for node in nodes} and len(set(labels.values())) == len(nodes):
                 names = labels
-    return Listed((Edge(line, names[a], names[b]) for line, a, b in edges), names.values())
+    return Listed((Edge(line, names[a], names[b]) for line, a, b, _ in edges), names.values())
 
 
 def _parquet_rows(file: IO[bytes]) -> list[Row]:

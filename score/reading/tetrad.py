@@ -34,8 +34,8 @@ def tetrad_graph(text: str) -> Listed:
             right = _PROPERTIES.split(parts[2].strip())[0]
             edges += marked(number, parts[0].strip(), parts[1], right.strip())
     known = set(variables)
-    for number, *ends in edges:
-        for name in set(ends) - known:
+    for number, cause, effect, _ in edges:
+        for name in {cause, effect} - known:
             raise InputError(f"line {number}: {unknown('node', name, variables)}")
     return Listed(edges, variables, "matrix")
 
