@@ -6,83 +6,106 @@ edge is kept if its absolute weight exceeds ``min_weight``: by default 0.5 for S
 
 import inspect
 import shutil
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from score import InputError
+from score import Estimate, InputError
 from score.core.errors import unknown
 from score.core.options import check_choice
-from score.plugins.peers import global_seed, importing
+from score.plugins.peers import check_given, check_not_negative, from_weights, importing
+from score.plugins.torch_state import torch_seed
 
 DISPLAY = "cdt"
 CITATION = (
     "Kalainathan, Goudet and Dutta (2020). Causal Discovery Toolbox: uncovering causal "
     "relationships in Python. JMLR 21(37)."
 )
+PRELOAD = ["cdt"]
+BNLEARN = ("GS", "IAMB", "Fast_IAMB", "Inter_IAMB", "MMPC")
 R_PACKAGES = {
     "CAM": "CAM",
     "CCDr": "sparsebn",
     "PC": "pcalg, kpcalg or RCIT",
     **dict.fromkeys(("GES", "GIES", "LiNGAM"), "pcalg"),
-    **dict.fromkeys(("GS", "IAMB", "Fast_IAMB", "Inter_IAMB", "MMPC"), "bnlearn"),
+    **dict.fromkeys(BNLEARN, "bnlearn"),
 }
-DIRECTED = ["SAM", "SAMv1", "CGNN", *R_PACKAGES]
+# Each class's options, so that a study can be checked without importing PyTorch.
+_TRAINING = "lr nh train_epochs test_epochs batch_size nruns njobs gpus verbose"
+DIRECTED = {
+    "SAM": f"{_TRAINING} dlr dnh mixed_data lambda1 lambda2 losstype dagloss dagstart linear "
+    "dagpenalization dagpenalization_increase functional_complexity hlayers dhlayers sampling_type",
+    "SAMv1": f"{_TRAINING} dlr dnh l1",
+    "CGNN": f"{_TRAINING} dataloader_workers",
+    "CAM": "score cutoff variablesel selmethod pruning prunmethod njobs verbose",
+    "PC": "CItest method_indep alpha njobs verbose",
+    **dict.fromkeys(("CCDr", "LiNGAM"), "verbose"),
+    **dict.fromkeys(("GES", "GIES"), "score verbose"),
+    **dict.fromkeys(BNLEARN, "score alpha beta optim verbose"),
+}
 # HSICLasso is left out: it crashes on current NumPy.
-SKELETONS = ["Glasso", "ARD", "DecisionTreeRegression", "LinearSVRL2", "FSGNN"]
+SKELETONS = {
+    "Glasso": "alpha max_iter",
+    "ARD": "threshold",
+    "DecisionTreeRegression": "threshold",
+    "LinearSVRL2": "threshold C",
+    "FSGNN": f"{_TRAINING} dropout activation_function l1 dataloader_workers threshold "
+    "datasetclass device",
+}
 
 
 def check(*, algorithm: str, min_weight: float | None = None, **options: Any) -> None:
-    check_choice("algorithm", algorithm, DIRECTED + SKELETONS)
-    if min_weight is not None and not (isinstance(min_weight, int | float) and min_weight >= 0):
-        raise InputError(f"min_weight must be a number of at least 0, not {min_weight!r}")
+    check_choice("algorithm", algorithm, [*DIRECTED, *SKELETONS])
+    check_given(check_not_negative, min_weight=min_weight)
+    valid = (DIRECTED | SKELETONS)[algorithm].split()
+    for key in options:
+        if key not in valid:
+            raise InputError(f"cdt's {algorithm}: {unknown('option', key, ['min_weight', *valid])}")
 
 
 def fit(
     X: np.ndarray, *, seed: int, algorithm: str, min_weight: float | None = None, **options: Any
-) -> np.ndarray:
-    check(algorithm=algorithm, min_weight=min_weight)
+) -> Estimate:
+    check(algorithm=algorithm, min_weight=min_weight, **options)  # predict swallows a misspelling
+    with torch_seed(seed, "cdt", "float32"):
+        weights = _weights(X, algorithm, options)
+    if np.isnan(weights).any():
+        raise InputError(f"cdt's {algorithm} returned NaN weights")
+    if algorithm == "LiNGAM":
+        weights = weights.T  # cdt passes on pcalg's coefficients, which have effects as rows
+    if min_weight is None:
+        min_weight = 0.5 if algorithm == "SAM" else 0
+    found = from_weights(weights, min_weight)
+    unpruned = algorithm == "CAM" and not options.get("pruning")
+    return Estimate(
+        found.adjacency,
+        note="not pruned, as is cdt's default; set `pruning: true` for the paper's CAM" * unpruned,
+        scores=None if np.isin(weights, (0, 1)).all() else found.scores,
+    )
+
+
+def _weights(X: np.ndarray, algorithm: str, options: dict[str, Any]) -> np.ndarray:
     with importing("cdt"):
         import cdt
         import networkx as nx
         import pandas as pd
-        import torch
 
     cdt.SETTINGS.NJOBS = 1  # its worker processes would not be seeded
     family = cdt.causality.graph if algorithm in DIRECTED else cdt.independence.graph
     cls = getattr(family, algorithm)
-    for_class, for_predict = _keywords(cls), _keywords(cls.predict)
-    for_predict += _keywords(cls.predict_features) if hasattr(cls, "predict_features") else []
-    for key in options:  # predict would swallow a misspelt one
-        if key not in for_class + for_predict:
-            raise InputError(
-                f"cdt's {algorithm}: {unknown('option', key, for_class + for_predict)}"
-            )
+    for_class = inspect.signature(cls).parameters
+    try:
+        model = cls(**{key: value for key, value in options.items() if key in for_class})
+    except (ImportError, FileNotFoundError) as error:
+        if algorithm not in R_PACKAGES:
+            raise
+        lacking = "" if shutil.which("Rscript") else "R (Rscript is not on the PATH) and "
+        raise InputError(
+            f"cdt's {algorithm} lacks {lacking}the R package {R_PACKAGES[algorithm]}"
+        ) from error
     # Padded, because SAMv1 labels its answer with the sorted names.
     names = [f"x{j:06d}" for j in range(X.shape[1])]
-    with global_seed(seed), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        try:
-            model = cls(**{key: options.pop(key) for key in for_class if key in options})
-        except (ImportError, FileNotFoundError) as error:
-            if algorithm not in R_PACKAGES:
-                raise
-            lacking = "" if shutil.which("Rscript") else "R (Rscript is not on the PATH) and "
-            raise InputError(
-                f"cdt's {algorithm} lacks {lacking}the R package {R_PACKAGES[algorithm]}"
-            ) from error
-        graph = model.predict(pd.DataFrame(X, columns=names), **options)
+    rest = {key: value for key, value in options.items() if key not in for_class}
+    graph = model.predict(pd.DataFrame(X, columns=names), **rest)
     graph.add_nodes_from(names)
-    weights = nx.to_numpy_array(graph, nodelist=names)
-    if np.isnan(weights).any():
-        raise InputError(f"cdt's {algorithm} returned NaN weights")
-    if min_weight is None:
-        min_weight = 0.5 if algorithm == "SAM" else 0
-    return (abs(weights) > min_weight) & ~np.eye(len(names), dtype=bool)
-
-
-def _keywords(function: Callable[..., Any]) -> list[str]:
-    parameters = inspect.signature(function).parameters.values()
-    internal = ("graph", "idx", "return_list_results")
-    return [p.name for p in parameters if p.default is not p.empty and p.name not in internal]
+    return nx.to_numpy_array(graph, nodelist=names)

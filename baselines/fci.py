@@ -16,6 +16,8 @@ CITATION = (
     "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search. MIT Press. "
     "Implementation: Zheng et al. (2024). Causal-learn: causal discovery in Python. JMLR 25(60)."
 )
+MODELS = ("equivalence classes",)
+PRELOAD = ["causallearn.search.ConstraintBased.FCI"]
 
 
 def check(*, alpha: float = 0.05, indep_test: str = "fisherz") -> None:

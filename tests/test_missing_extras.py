@@ -2,17 +2,12 @@
 
 import re
 import sys
-from importlib import metadata
 
 import numpy as np
 import pytest
 
 from score import InputError
 from score.plugins import catalogue
-
-
-def not_installed(name):
-    raise metadata.PackageNotFoundError(name)
 
 
 @pytest.mark.parametrize(
@@ -23,13 +18,20 @@ def not_installed(name):
         ("baselines", "pc", {}, "causal-learn"),
         ("baselines", "ges", {}, "causal-learn"),
         ("baselines", "fci", {}, "causal-learn"),
+        ("baselines", "boss", {}, "causal-learn"),
+        ("baselines", "grasp", {}, "causal-learn"),
+        ("baselines", "flop", {}, "flop"),
+        ("baselines", "dagma", {}, "dagma"),
+        ("baselines", "dagma", {"model": "mlp"}, "dagma"),
+        ("baselines", "notears", {}, "gcastle"),
+        ("baselines", "direct_lingam", {}, "lingam"),
+        ("baselines", "resit", {}, "lingam"),
         ("generators", "cdt", {}, "cdt"),
     ],
 )
 def test_the_message_gives_the_install_command(monkeypatch, kind, name, options, extra):
-    for package in ("cdt", "castle", "causallearn", "torch"):
+    for package in ("cdt", "castle", "causallearn", "torch", "flopsearch", "dagma", "lingam"):
         monkeypatch.setitem(sys.modules, package, None)
-    monkeypatch.setattr(metadata, "distribution", not_installed)
     plugin = catalogue.find(kind, name)
     plugin.check_options(options)  # the rest of a study must still start
     data = [np.zeros((50, 3))] if kind == "baselines" else []
@@ -41,6 +43,12 @@ def test_the_message_gives_the_install_command(monkeypatch, kind, name, options,
     ("kind", "name", "options", "message"),
     [
         ("baselines", "cdt", {"algorithm": "glaso"}, "did you mean 'Glasso'"),
+        ("baselines", "cdt", {"algorithm": "Glasso", "alhpa": 1}, "did you mean 'alpha'"),
+        ("baselines", "gcastle_grandag", {"iteration": 5}, "did you mean 'iterations'"),
+        ("baselines", "gcastle_grandag", {"optimizer": "adam"}, "unknown optimizer"),
+        ("baselines", "dagma", {"hidden": 5}, "need `model: mlp`"),
+        ("baselines", "dagma", {"w_threshold": None}, "at least 0"),
+        ("baselines", "notears", {"lambda1": -1}, "at least 0"),
         ("baselines", "pc", {"alpha": 5}, "at most 1"),
         ("generators", "cdt", {"mechanism": "sigmoid_mix"}, "use sigmoid_add"),
         ("generators", "cdt", {"dag_type": "erdos", "expected_degree": 5}, "more edges than pairs"),
@@ -49,3 +57,10 @@ def test_the_message_gives_the_install_command(monkeypatch, kind, name, options,
 def test_options_are_checked_without_the_packages(kind, name, options, message):
     with pytest.raises(InputError, match=message):
         catalogue.find(kind, name).check_options(options)
+
+
+@pytest.mark.parametrize("name", catalogue.names("baselines"))
+def test_no_shipped_method_takes_an_unknown_option(name):
+    required = {"algorithm": "SAM"} if name == "cdt" else {}
+    with pytest.raises(InputError, match="unknown option 'no_such'"):
+        catalogue.find("baselines", name).check_options({**required, "no_such": 1})
