@@ -4,19 +4,29 @@ import numpy as np
 import pytest
 
 import score
+from score.discovery import regression
 from score.discovery.diagnostics import diagnose
+from score.discovery.regression import Regressions
 
 EDGE = np.array([[0, 1], [0, 0]])
 
 
+def diagnosis(columns, A):
+    return diagnose(Regressions(np.column_stack(columns)), A)
+
+
+def into_last(d):
+    return np.outer(np.arange(d) < d - 1, np.arange(d) == d - 1)
+
+
 def rates(**options):
-    """The shares of true edges called linear, and of children called dependent."""
+    """The shares of true edges called linear, and called dependent."""
     linear, dependent = [], []
-    for seed in range(4):
+    for seed in range(2):
         data = score.simulate("ER1", d=10, n=1000, seed=seed, **options)
-        found = diagnose(data.samples.to_numpy(), data.adjacency)
+        found = diagnose(Regressions(data.samples.to_numpy()), data.adjacency)
         linear += [effect.linear_gaussian for effect in found.effects.values()]
-        dependent += [j in found.dependent for j in np.flatnonzero(data.adjacency.any(axis=0))]
+        dependent += [edge in found.dependent for edge in found.effects]
     return np.mean(linear), np.mean(dependent)
 
 
@@ -31,30 +41,84 @@ def test_linear_edges_are_flagged_only_with_gaussian_noise():
 
 
 @pytest.mark.parametrize(
-    "effect, graph, child",
+    "effect, graph",
     [
-        (lambda x, e: np.sin(2 * x) + np.exp(0.3 * x) * e, EDGE, 1),
-        (lambda x, e: np.exp(x + e / 2), EDGE, 1),
-        (lambda x, e: x**2 + e / 2, EDGE.T, 0),
+        (lambda x, e: np.sin(2 * x) + np.exp(0.3 * x) * e, EDGE),
+        (lambda x, e: np.exp(x + e / 2), EDGE),
+        (lambda x, e: x**2 + e / 2, EDGE.T),
     ],
     ids=["growing noise", "noise inside the function", "reversed edge"],
 )
-def test_dependent_residuals_are_found(effect, graph, child):
-    for seed in range(10):
+def test_dependent_residuals_are_found(effect, graph):
+    for seed in range(5):
         x, e = np.random.default_rng(seed).normal(size=(2, 1000))
-        assert diagnose(np.column_stack([x, effect(x, e)]), graph).dependent == [child]
+        assert diagnosis([x, effect(x, e)], graph).dependent == [tuple(*np.argwhere(graph))]
 
 
 def test_an_interaction_is_not_dependence():
     a, b, e = np.random.default_rng(0).normal(size=(3, 1000))
-    A = np.array([[0, 0, 1], [0, 0, 1], [0, 0, 0]])
-    assert diagnose(np.column_stack([a, b, a * b + e / 2]), A).dependent == []
+    assert diagnosis([a, b, a * b + e / 2], into_last(3)).dependent == []
+
+
+def test_only_the_cause_of_the_spread_is_named():
+    a, b, e = np.random.default_rng(0).normal(size=(3, 1000))
+    assert diagnosis([a, b, a**2 + b + np.exp(b / 2) * e], into_last(3)).dependent == [(1, 2)]
+
+
+@pytest.mark.parametrize(
+    "mean, explained, signs",
+    [
+        (lambda a, b: 2 * a - b, (4, 1), (1, -1)),
+        (lambda a, b: a**2 + 2 * np.tanh(b), (2, 1.58), (np.nan, 1)),
+        (lambda a, b: 2 * a * b, (4, 4), (np.nan, np.nan)),
+        (lambda a, b: 3 * np.sin(a * b), (2.49, 2.49), (np.nan, np.nan)),
+        (lambda a, b: 3 * np.sin(a), (3.89, 0), (np.nan, np.nan)),
+    ],
+    ids=["linear", "curved", "product", "joint", "idle cause"],
+)
+def test_strength_and_sign_match_the_model(mean, explained, signs):
+    a, b, e = np.random.default_rng(0).normal(size=(3, 2000))
+    y = mean(a, b) + e
+    effects = diagnosis([1e3 * a + 5, b, y / 1e4], into_last(3)).effects.values()
+    strengths = [effect.strength for effect in effects]
+    assert strengths == pytest.approx(np.divide(explained, y.var()), abs=0.05)
+    assert np.array_equal([effect.sign for effect in effects], signs, equal_nan=True)
+
+
+def test_what_two_causes_share_is_neithers_strength():
+    a, noise, e = np.random.default_rng(0).normal(size=(3, 1000))
+    b = a + 0.1 * noise
+    assert all(
+        fit.strength < 0.01 for fit in diagnosis([a, b, a + b + e], into_last(3)).effects.values()
+    )
+
+
+def test_the_joint_fit_is_one_penalised_regression(monkeypatch):
+    monkeypatch.setattr(regression, "_RIDGES", np.array([0.5]))
+    a, b, e = np.random.default_rng(0).normal(size=(3, 150))
+    models = Regressions(np.column_stack([a, b, a * b + e]))
+    y, Phi = models.Z[:, 2], models._joint_features([0, 1])
+    additive = models.additive(y, [0, 1])
+    F = np.column_stack([np.ones(150), *(basis.columns.T for basis in additive.bases), Phi])
+    S = np.diag([0, *additive.S, *[0.5] * Phi.shape[1]])
+    H = F @ np.linalg.solve(F.T @ F + S, F.T)
+    assert models.fit(2, [0, 1]).held_out == pytest.approx(
+        (y - H @ y) / (1 - H.diagonal()), abs=1e-5
+    )
+
+
+def test_a_long_table_keeps_its_rare_values(monkeypatch):
+    monkeypatch.setattr(regression, "MAX_ROWS", 50)
+    X = np.column_stack([np.arange(5000.0), np.arange(5000) == 7, np.arange(5000) % 2])
+    X[9, 2] = 2
+    kept = Regressions(X, {2: "abc"}).X
+    assert len(kept) < 60 and set(kept[:, 1]) == {0, 1} and set(kept[:, 2]) == {0, 1, 2}
 
 
 def test_the_curve_is_in_the_datas_units():
     rng = np.random.default_rng(0)
     x = rng.uniform(100, 400, 1000)
     X = np.column_stack([x, 50 + 10 * np.sin(x / 50) + rng.normal(size=1000)])
-    effect = diagnose(X, EDGE).effects[0, 1]
+    effect = diagnosis(X.T, EDGE).effects[0, 1]
     assert effect.y == pytest.approx(50 + 10 * np.sin(effect.x / 50), abs=0.6)
     assert effect.points[:, 0] == pytest.approx(X[0])

@@ -63,7 +63,8 @@ def test_the_answer_and_its_conversions(frame):
     result = score.discover(frame)
     assert set(result.edges) == CHAIN and result.warnings == [] and frame.equals(before)
     table, graph = result.to_frame(), result.to_networkx()
-    assert list(table) == ["cause", "effect", "p_value"] and (table.p_value < 1e-3).all()
+    assert list(table) == ["cause", "effect", "p_value", "strength", "sign", "direction_doubtful"]
+    assert (table.p_value < 1e-3).all()
     assert set(graph.edges) == CHAIN and set(graph) == set(frame)
     assert result.adjacency.loc["rain", "mud"] == 1
     assert pickle.loads(pickle.dumps(result)).edges == result.edges
@@ -154,7 +155,7 @@ def test_undirected_edges_and_a_chatty_method(command, frame, method):
     frame.assign(flat=1).to_csv("data.csv")
     words = ("--method", "mine", "--columns", "rain,mud", "flat", "--out", "out")
     _, out, err = command("discover", "data.csv", *words)
-    assert sorted(out.split()) == ["cause,effect,directed", "mud,rain,False", "rain,mud,False"]
+    assert sorted(out.split())[1:] == ["mud,rain,False,,,True", "rain,mud,False,,,True"]
     assert "hello" in err and "again" in err
     assert Path("out/graph.dot").read_text().count("dir=none") == 1
 
@@ -162,7 +163,7 @@ def test_undirected_edges_and_a_chatty_method(command, frame, method):
 def test_a_cycle_is_drawn_with_a_warning(frame, method):
     method("return np.roll(np.eye(d), 1, axis=1)")
     result = score.discover(frame, "mine")
-    assert len(result.edges) == 4 and "cycle" in result.warnings[-1]
+    assert len(result.edges) == 4 and "cycle" in result.warnings[0]
     assert "<img" in result._repr_html_()
 
 
@@ -215,7 +216,16 @@ def test_missing_rows_and_options(command, frame):
     frame.loc[:4, "mud"] = np.nan
     frame.to_csv("data.csv")
     assert "'mud' (5)" in command("discover", "data.csv")[2]
-    status, out, err = command("discover", "data.csv", "--missing", "drop", "--set", "pruner=none")
+    status, out, err = command(
+        "discover",
+        "data.csv",
+        "--missing",
+        "drop",
+        "--set",
+        "pruner=none",
+        "--set",
+        "correction=none",
+    )
     assert status == 0 and len(pairs(out)) == 6 and err.count("dropped 5 of 300 rows") == 1
 
 

@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="also write the report, pictures and graph files")
 
     add = parser.add_argument_group("the method").add_argument
-    add("--method", default="score", metavar="NAME", help="see `score list` (default: score)")
+    several = "see `score list` (default: score); a,b,c gives a's edges, and how far all agree"
+    add("--method", metavar="NAME", help=several)
     add("--set", **words, metavar="KEY=VALUE", help="an option of the method")
     add("--no-standardize", action="store_true", help="keep the columns' units, as the paper does")
     add("--bootstrap", type=int, default=0, metavar="B", help="stability over B half-samples")
@@ -43,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     each: dict[str, Any] = {"action": "append", "default": []}
     add = parser.add_argument_group("prior knowledge (each may be repeated)").add_argument
-    add("--prior", **each, metavar="FILE", help="YAML with required, forbidden and tiers")
+    add("--prior", **each, metavar="FILE", help="YAML, or a Tetrad knowledge file")
     add("--require", **each, metavar="CAUSE,EFFECT", help="an edge that the graph must have")
     add("--forbid", **each, metavar="CAUSE,EFFECT", help="an edge that it must not have")
     add("--tier", **each, metavar="A,B", help="a group that later tiers cannot cause")
@@ -51,17 +52,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     path = args.data or _swallowed_path(args)
-    options = _options(args.set)
 
-    from score.discovery.analysis import discover, find_method
+    from score.discovery.analysis import discover
+    from score.discovery.panel import Panel
     from score.reading import read_table
+    from score.reading.settings import parse_settings
     from score.writing.escaping import spreadsheet_cell
     from score.writing.tables import table_csv
 
     with _stdout_to_stderr(), warnings.catch_warnings():
         warnings.simplefilter("always", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-        find_method(args.method, options)  # a typo should not wait for a large file
+        method = "score" if args.method is None else args.method
+        panel = Panel(method)  # a typo should not wait for a large file
+        options = parse_settings(args.set, panel)
+        panel.check_options(options)
         if args.out:
             _check_out(args.out, [path, *args.prior])
         table = read_table(
@@ -77,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
             _say(f"note: {note}")
         result = discover(
             table,
-            args.method,
+            method,
             missing=args.missing,
             standardize=not args.no_standardize,
             prior=_prior(args, [*table.columns, *table.attrs["left_out"]]),
@@ -88,6 +93,10 @@ def run(args: argparse.Namespace) -> int:
         )
     for note in result.notes[len(told) :]:
         _say(f"note: {note}")
+    if args.method is None:
+        _say(
+            "note: the default is SCORE as published; on real tables, try --method score_flex first"
+        )
     if any(spreadsheet_cell(name) != name for edge in result.edges for name in edge):
         _say("note: a name starts like a formula; for a spreadsheet, use the CSV files of --out")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -127,23 +136,6 @@ def _swallowed_path(args: argparse.Namespace) -> str:
                 words.remove(word)
                 return word
     raise InputError("discover needs DATA: a table's file, or - for standard input")
-
-
-def _options(settings: list[str]) -> dict[str, Any]:
-    from score.reading.documents import parse_yaml
-
-    options = {}
-    for setting in settings:
-        key, _, text = (part.strip() for part in setting.partition("="))
-        if not key or not text:
-            raise InputError(f"--set takes KEY=VALUE, such as cutoff=0.01, not {setting!r}")
-        if key in options:
-            raise InputError(f"--set gives {key!r} twice")
-        try:
-            options[key] = None if text.lower() == "none" else parse_yaml(text)
-        except InputError:
-            options[key] = text
-    return options
 
 
 def _prior(args: argparse.Namespace, names: list[str]) -> Prior:

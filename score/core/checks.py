@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,10 @@ _COUNTER_NAME = re.compile(
 )
 
 
+class TableWarning(DataWarning):
+    """From these checks. ``discover`` makes them once, and so hushes the estimators' repeats."""
+
+
 @dataclass(frozen=True, eq=False)
 class Samples:
     """Checked data: float64 ``values`` (n, d), the columns' ``names``, and ``constant`` (d,).
@@ -44,6 +49,7 @@ class Samples:
     levels: by position, the levels of each column that holds codes 0, 1, … for three or more.
     binary: likewise for text of two levels, which every method takes as the numbers 0 and 1.
     Levels are numbered as they first appear, so their names and declared order change nothing.
+    doubted: the names of the columns whose edges a warning, given by its text, puts in doubt.
     """
 
     values: np.ndarray
@@ -51,6 +57,7 @@ class Samples:
     constant: np.ndarray
     levels: dict[int, list[str]] = field(default_factory=dict)
     binary: dict[int, list[str]] = field(default_factory=dict)
+    doubted: dict[str, list[str]] = field(default_factory=dict)
 
 
 def check_samples(X: Any, categories: bool | Sequence[int] = False) -> Samples:
@@ -67,7 +74,7 @@ def check_samples(X: Any, categories: bool | Sequence[int] = False) -> Samples:
     if coded and categories is False:
         doubts.insert(0, f"text of two levels was read as 0 and 1 in {listing(coded)}")
     for doubt in doubts:
-        warnings.warn(doubt, DataWarning, stacklevel=3)
+        warnings.warn(doubt, TableWarning, stacklevel=3)
     return samples
 
 
@@ -98,6 +105,7 @@ def inspect_samples(
     judged = values[ordinary] if n > ordinary.sum() >= max(MIN_ROWS - 2, n // 2) else values
     doubts += check_collinearity(judged, names, ~constant)
 
+    doubted = {}
     if n < ENOUGH_ROWS:
         doubts.append(f"only {n} rows: with too few rows (under {ENOUGH_ROWS}), expect errors")
     elif n < d:
@@ -111,6 +119,7 @@ def inspect_samples(
             f"extreme outliers in {found}: a few rows may decide the answer; "
             "check them, or transform the column"
         )
+        doubted[doubts[-1]] = list(compress(names, outliers.any(axis=0)))
     modelled = (~measured | (distinct == 2)) & (categories is not False)
     repeats = 0 if distinct.max() == n or (modelled | constant).all() else _repeated_rows(values)
     if repeats:
@@ -126,12 +135,13 @@ def inspect_samples(
             f"few distinct values in {counts}: the method takes them as continuous, so the "
             "directions of their edges are unreliable"
         )
+        doubted[doubts[-1]] = [names[j] for j in few]
     doubts += _rare_levels(values, names, words)
     if constant.any():
         doubts.append(f"constant, so left without edges: {_columns(names, constant)}")
     levels = {j: found for j, found in words.items() if len(found) > 2}
     binary = {j: found for j, found in words.items() if len(found) == 2}
-    return Samples(values, names, constant, levels, binary), doubts
+    return Samples(values, names, constant, levels, binary, doubted), doubts
 
 
 def _columns(names: list[str], chosen: np.ndarray) -> str:

@@ -11,23 +11,58 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from score.discovery.effects import Effect
+from score.discovery.report.content import Content
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from score.discovery.diagnostics import Effect
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Discovery:
-    """An estimated causal graph, labelled with the table's names.
+    """An estimated causal graph, labelled with the table's names: what ``discover`` returns.
 
-    adjacency: 0 and 1, with causes as rows. An undirected edge has a 1 in both directions.
-    order: the names, causes first.
-    p_values: labelled as ``adjacency``, NaN where no test was made; None if the method has none.
-    stability: a row for each direction of each pair that any resample joined; or None.
-    warnings: where the answer should not be trusted. notes: how it was reached.
-    settings: the rows used, and the options, standardize, prior, bootstrap and seed in force.
+    A notebook shows it as the picture, the edges and the warnings. It can be pickled.
+
+    Attributes
+    ----------
+    edges : list of (str, str)
+        The (cause, effect) pairs, sorted by ``order``.
+    adjacency : pandas.DataFrame of shape (d, d)
+        0 and 1, with causes as rows. An undirected edge has a 1 in both directions.
+    order : list of str
+        The names, causes first.
+    p_values : pandas.DataFrame of shape (d, d) or None
+        Labelled as ``adjacency``, with NaN where no test was made. None if the method makes none.
+    stability : pandas.DataFrame or None
+        With ``bootstrap``: a row for each direction of each pair that any refit joined.
+    comparison : pandas.DataFrame or None
+        With several methods: a row for each pair that any of them joins, with its ``agreement``
+        and a column for each method that says "yes", "no", "reversed" or "undirected".
+    warnings : list of str
+        Where the answer should not be trusted, the gravest first.
+    notes : list of str
+        How the table was read, and the answer reached.
+    method : str
+        The method whose edges these are.
+    settings : dict
+        The ``rows`` used, and the ``options``, ``standardize``, ``prior``, ``bootstrap`` and
+        ``seed`` in force.
+
+    See Also
+    --------
+    discover : Makes one.
+    evaluate : Compares one with a true graph.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import score
+    >>> rain, noise = np.random.default_rng(0).normal(size=(2, 500))
+    >>> result = score.discover({"rain": rain, "mud": rain**2 + noise})
+    >>> result.edges, result.warnings
+    ([('rain', 'mud')], [])
     """
 
     adjacency: pd.DataFrame
@@ -40,6 +75,9 @@ class Discovery:
     settings: dict[str, Any]
     _citation: str = ""
     _effects: dict[tuple[str, str], Effect] = field(default_factory=dict)
+    # The first release's pickles lack what follows, and so get these defaults.
+    comparison: pd.DataFrame | None = None
+    _doubtful: set[tuple[str, str]] | None = None
 
     @property
     def edges(self) -> list[tuple[str, str]]:
@@ -48,7 +86,21 @@ class Discovery:
         return [(self.order[i], self.order[j]) for i, j in np.argwhere(A)]
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each edge: cause, effect, and those of the other columns that apply."""
+        """The edges as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each edge, with ``cause``, ``effect`` and those of these columns that apply:
+
+            - ``p_value``, if the method tests edges.
+            - ``directed``, if any edge is not.
+            - ``stability`` and ``direction_stability``, with ``bootstrap``.
+            - ``strength``: the share of the effect's variance that only this cause explains.
+            - ``sign``: 1 or -1 where the effect's curve is monotone, and else NaN.
+            - ``direction_doubtful``: True where the evidence does not settle the direction.
+            - ``agreement``, with several methods: the share of them that have this edge.
+        """
         edges = self.edges
         frame = pd.DataFrame(edges, columns=["cause", "effect"])
         if self.p_values is not None:
@@ -56,13 +108,31 @@ class Discovery:
         directed = [not self.adjacency.at[effect, cause] for cause, effect in edges]
         if not all(directed):
             frame["directed"] = directed
-        if self.stability is not None:
-            for column, shares in self.stability.set_index(["cause", "effect"]).items():
+
+        def look_up(table: pd.DataFrame | None, *columns: str) -> None:
+            if table is None:
+                return
+            for column in columns:
+                shares = table.set_index(["cause", "effect"])[column]
                 frame[column] = np.array([shares.get(edge, 0) for edge in edges], dtype=float)
+
+        look_up(self.stability, "stability", "direction_stability")
+        if self._doubtful is not None:
+            for column in ("strength", "sign"):
+                values = [getattr(self._effects.get(edge), column, np.nan) for edge in edges]
+                frame[column] = np.array(values, dtype=float)
+            frame["direction_doubtful"] = np.array([e in self._doubtful for e in edges], dtype=bool)
+        look_up(self.comparison, "agreement")
         return frame
 
     def to_networkx(self) -> nx.DiGraph:
-        """Every variable as a node, with ``to_frame``'s columns as the edges' attributes."""
+        """The graph for networkx, and for libraries that take its graphs, such as DoWhy.
+
+        Returns
+        -------
+        networkx.DiGraph
+            Every variable as a node, with ``to_frame``'s columns as the edges' attributes.
+        """
         graph = nx.DiGraph()
         graph.add_nodes_from((name, {"order": k}) for k, name in enumerate(self.order))
         for row in self.to_frame().to_dict("records"):
@@ -71,7 +141,17 @@ class Discovery:
         return graph
 
     def plot(self, ax: Axes | None = None) -> Figure:
-        """Draw the graph with causes to the left, on ``ax`` or on a new figure that fits it."""
+        """Draw the graph with causes to the left. An edge of doubtful direction is dotted.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure that fits the graph.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         import matplotlib.pyplot as plt
 
         from score.discovery.report.picture import draw
@@ -79,10 +159,21 @@ class Discovery:
         return draw(self.to_networkx(), plt.figure() if ax is None else ax)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the files of ``score discover --out``."""
+        """Write the report, pictures, tables and graph files of ``score discover --out``.
+
+        Parameters
+        ----------
+        folder : str or path
+            Made if need be. An earlier run's files are replaced, and others left alone.
+
+        Raises
+        ------
+        InputError
+            If the folder cannot be written to.
+        """
         from score.discovery.report.folder import save
 
-        save(self, Path(folder))
+        save(self._content(), Path(folder))
 
     def __repr__(self) -> str:
         frame = self.to_frame()
@@ -92,12 +183,30 @@ class Discovery:
     def _repr_html_(self) -> str:
         from score.discovery.report.page import notebook_html
 
-        return notebook_html(self)
+        return notebook_html(self._content())
+
+    def _content(self) -> Content:
+        return Content(
+            summary=self._summary(),
+            edges=self.to_frame(),
+            graph=self.to_networkx(),
+            adjacency=self.adjacency,
+            stability=self.stability,
+            comparison=self.comparison,
+            effects=self._effects,
+            warnings=self.warnings,
+            notes=self.notes,
+            method=self.method,
+            citation=self._citation,
+            settings=self.settings,
+        )
 
     def _summary(self) -> str:
         A = self.adjacency.to_numpy()
         count = np.triu(A | A.T).sum()
+        doubtful = len(set(map(frozenset, self._doubtful or ())))
         return (
             f"{count} edge{'s' * int(count != 1)} among {len(A)} variables, "
             f"by {self.method} on {self.settings['rows']:,} rows"
+            + (f"; {doubtful} of doubtful direction" if doubtful else "")
         )

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from score.core.checks import MIN_ROWS
+from score.core.checks import MIN_ROWS, Samples
+from score.core.columns import by_first_appearance
 from score.core.errors import InputError
 from score.core.parallel import blas_threads, core_count
 from score.core.progress import track
-from score.discovery.fitting import Recipe, placed
+from score.discovery.fitting import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,18 @@ class Stability:
     fits: int
     failures: list[str]
 
+    def table(self, names: Sequence[str], order: np.ndarray) -> pd.DataFrame:
+        """A row for each direction of each pair that any fit joined, the most stable first."""
+        pairs = order[np.argwhere(self.joined[np.ix_(order, order)])]
+        rows = [(names[i], names[j], self.joined[i, j], self.directed[i, j]) for i, j in pairs]
+        shares = ["stability", "direction_stability"]
+        table = pd.DataFrame(rows, columns=["cause", "effect", *shares])
+        return table.sort_values(shares, ascending=False, kind="stable", ignore_index=True)
+
+    def warnings(self) -> list[str]:
+        lost = f"{len(self.failures)} of {len(self.failures) + self.fits} resamples failed"
+        return [f"{lost}, and do not count; the first: {cause}" for cause in self.failures[:1]]
+
 
 def check_rows(n: int) -> None:
     if n < 2 * MIN_ROWS:
@@ -30,16 +44,14 @@ def check_rows(n: int) -> None:
         )
 
 
-def resample(
-    recipe: Recipe, X: np.ndarray, names: Sequence[str], count: int, seed: int, n_jobs: int
-) -> Stability:
+def resample(recipe: Recipe, samples: Samples, count: int, seed: int, n_jobs: int) -> Stability:
     """Each resample has its own random stream, so the number of processes changes nothing."""
     from joblib import Parallel, delayed
 
     streams = np.random.SeedSequence(seed).spawn(count)
     pool = Parallel(min(core_count(n_jobs), count), return_as="generator")
-    answers = pool(delayed(_refit)(recipe, X, names, stream) for stream in streams)
-    joined, directed = np.zeros((2, len(names), len(names)))
+    answers = pool(delayed(_refit)(recipe, samples, stream) for stream in streams)
+    joined, directed = np.zeros((2, len(samples.names), len(samples.names)))
     failures = []
     for A in track(answers, "resampling", count):
         if isinstance(A, str):
@@ -53,23 +65,27 @@ def resample(
     return Stability(joined / fits, directed / fits, fits, failures)
 
 
-def _refit(
-    recipe: Recipe, X: np.ndarray, names: Sequence[str], stream: np.random.SeedSequence
-) -> np.ndarray | str:
+def _refit(recipe: Recipe, samples: Samples, stream: np.random.SeedSequence) -> np.ndarray | str:
     """The graph for one half of the rows, or why there is none."""
-    rng = np.random.default_rng(stream)
+    rng, (n, d) = np.random.default_rng(stream), samples.values.shape
     # Without replacement, because repeated rows distort kernel estimates.
-    half = X[np.sort(rng.choice(len(X), len(X) // 2, replace=False))]
-    columns = np.flatnonzero((half != half[0]).any(axis=0))
+    half = samples.values[np.sort(rng.choice(n, n // 2, replace=False))]
+    columns = np.flatnonzero((half != half[0]).any(axis=0)).tolist()
     if len(columns) < 2:
         return "fewer than 2 columns vary in it"
-    seed = int(rng.integers(2**31))
+    levels = {}
+    for j in samples.levels.keys() & columns:  # a rare level may be gone
+        half[:, j], kept = by_first_appearance(half[:, j].tolist())
+        if len(kept) > 2:
+            levels[columns.index(j)] = [samples.levels[j][int(code)] for code in kept]
+    names = [samples.names[j] for j in columns]
+    part = Samples(half[:, columns], names, np.zeros(len(names), bool), levels)
+    A = np.zeros((d, d), bool)
     try:
         with warnings.catch_warnings(), blas_threads(1):
             warnings.simplefilter("ignore")  # the fit to all rows has given them
-            estimate = recipe.fit(
-                half[:, columns], [names[j] for j in columns.tolist()], seed, n_jobs=1
-            )
+            answer = recipe.fit(part, int(rng.integers(2**31)), n_jobs=1)
     except InputError as error:
         return str(error)
-    return np.asarray(placed(estimate, columns, len(names)).adjacency) != 0
+    A[np.ix_(columns, columns)] = answer.estimate.adjacency
+    return A

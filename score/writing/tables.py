@@ -1,12 +1,13 @@
 """Edge lists and labelled matrices as CSV, and edge tables for reading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from score.writing.escaping import latex, spreadsheet_cell
+from score.writing.escaping import distinct_labels, spreadsheet_cell
+from score.writing.latex import tabular
 
 _HEADINGS = {
     "cause": "Cause",
@@ -15,6 +16,10 @@ _HEADINGS = {
     "directed": "Directed",
     "stability": "Edge stability",
     "direction_stability": "Direction stability",
+    "strength": "Strength",
+    "sign": "Sign",
+    "direction_doubtful": "Direction",
+    "agreement": "Agreement",
 }
 
 
@@ -36,23 +41,31 @@ def matrix_csv(A: np.ndarray, names: Sequence[str]) -> str:
     return pd.DataFrame(A, index=labels, columns=labels).to_csv(lineterminator="\n")
 
 
-def readable(edges: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
-    """The headings and cells of an edge table, as people read them."""
-    columns = [[_cell(key, value) for value in edges[key]] for key in edges]
-    return [_HEADINGS[key] for key in edges], [list(row) for row in zip(*columns, strict=True)]
+def readable(edges: pd.DataFrame, names: Iterable[str] = ()) -> tuple[list[str], list[list[str]]]:
+    """The headings and cells of an edge table, as people read them. ``names`` are all nodes."""
+    labels = distinct_labels([*names, *edges["cause"], *edges["effect"]])
+    rows = [
+        [labels[cause], labels[effect], *map(_cell, edges.columns[2:], values)]
+        for cause, effect, *values in edges.itertuples(index=False)
+    ]
+    return [_HEADINGS.get(key, key) for key in edges], rows
 
 
-def edges_latex(edges: pd.DataFrame) -> str:
+def edges_latex(edges: pd.DataFrame, names: Iterable[str] = ()) -> str:
     """A tabular that needs no package."""
-    headings, rows = readable(edges)
-    head, *body = (" & ".join(map(latex, row)) + r" \\" for row in (headings, *rows))
-    begin = r"\begin{tabular}{ll" + "r" * (len(headings) - 2) + "}"
-    return "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
+    headings, rows = readable(edges, names)
+    return tabular("ll" + "r" * (len(headings) - 2), headings, rows)
 
 
 def _cell(key: str, value: Any) -> str:
+    if isinstance(value, str) or np.isnan(value):
+        return value if isinstance(value, str) else ""
     if key == "p_value":
-        return "" if np.isnan(value) else "< 1e-16" if value < 1e-16 else f"{value:.2g}"
+        return "< 1e-16" if value < 1e-16 else f"{value:.2g}"
     if key == "directed":
         return "yes" if value else "no"
-    return f"{value:.0%}" if key.endswith("stability") else value
+    if key == "direction_doubtful":
+        return "doubtful" if value else "supported"
+    if key == "sign":
+        return "+" if value > 0 else "−"
+    return "< 1%" if key == "strength" and value < 0.005 else f"{value:.0%}"

@@ -1,43 +1,67 @@
 """An effect curve's geometry for a small inline SVG, so that a report can hold a thousand."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-if TYPE_CHECKING:
-    from score.discovery.diagnostics import Effect
+from score.discovery.effects import Effect
+from score.writing.escaping import distinct_labels
 
 LEFT, RIGHT, TOP, BOTTOM = 54, 284, 8, 168
 
 
 @dataclass(frozen=True)
 class Curve:
-    """SVG path data, and ticks as (position, label)."""
+    """SVG path data, and ticks as (position, label). Labels that need the room are ``slanted``."""
 
     line: str
     band: str
     dots: str
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
+    slanted: bool = False
 
 
 def curve(effect: Effect) -> Curve:
-    x, x_ticks = _axis([effect.x, effect.points[0]], LEFT + 4, RIGHT - 4)
+    """A line in its band; for a cause with levels, a short one at each level."""
     y, y_ticks = _axis([effect.y, effect.points[1]], BOTTOM - 4, TOP + 4)
     with np.errstate(over="ignore"):
         error = 2 * (BOTTOM - TOP - 8) * (effect.error / _span([effect.y, effect.points[1]])[1])
-    band = np.clip(np.append(y[0] - error, (y[0] + error)[::-1]), TOP, BOTTOM)
+    heights = np.clip([y[0], y[0] - error, y[0] + error], TOP, BOTTOM)
+    if effect.levels:
+        step = (RIGHT - LEFT) / len(effect.levels)
+        centres = LEFT + step * (effect.x + 0.5)
+        jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(y[1])) * (effect.level is None)
+        dots = LEFT + step * (effect.points[0] + 0.5 + jitter)
+        slanted = 6.5 * max(map(len, effect.levels)) > step
+        x_ticks = list(zip(centres.round(1).tolist(), _short(effect.levels, slanted), strict=True))
+        pieces = [
+            (centre + step * np.array([-0.35, 0.35]), heights[:, [k, k]])
+            for k, centre in enumerate(centres)
+        ]
+    else:
+        (grid, dots), x_ticks = _axis([effect.x, effect.points[0]], LEFT + 4, RIGHT - 4)
+        pieces, slanted = [(grid, heights)], False
     return Curve(
-        _polyline(x[0], y[0]),
-        _polyline(np.append(x[0], x[0][::-1]), band) + "Z",
-        "".join(f"M{a:.0f} {b:.0f}h0" for a, b in zip(x[1], y[1], strict=True)),
+        "".join(_polyline(x, h[0]) for x, h in pieces),
+        "".join(
+            _polyline(np.append(x, x[::-1]), np.append(h[1], h[2, ::-1])) + "Z" for x, h in pieces
+        ),
+        "".join(f"M{a:.0f} {b:.0f}h0" for a, b in zip(dots, y[1], strict=True)),
         x_ticks,
         y_ticks,
+        slanted,
     )
+
+
+def _short(levels: Sequence[str], slanted: bool) -> list[str]:
+    def cut(label: str) -> str:
+        return f"{label[:7]}…{label[-4:]}" if slanted and len(label) > 12 else label
+
+    labels = distinct_labels(levels, cut)
+    return [labels[level] for level in levels]
 
 
 def _span(series: list[np.ndarray]) -> tuple[float, float]:

@@ -1,56 +1,64 @@
 """A discovery as one self-contained web page, and as a notebook's output."""
 
-from __future__ import annotations
-
 import re
 from base64 import b64encode
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from score import __version__
 from score.discovery.report import curves
+from score.discovery.report.content import Content
 from score.discovery.report.picture import image
+from score.writing.escaping import distinct_labels
 from score.writing.tables import readable
 from score.writing.templates import templates
-
-if TYPE_CHECKING:
-    from score.discovery import Discovery
 
 _NOTEBOOK_ROWS = 60
 
 
-def report_html(result: Discovery, svg: bytes) -> str:
-    edges = result.to_frame()
-    shown = [(edge, result._effects[edge]) for edge in result.edges if edge in result._effects]
-    others = []
-    if result.stability is not None:
-        often = result.stability[result.stability["direction_stability"] >= 0.25]
-        absent = [not result.adjacency.at[e] for e in zip(often.cause, often.effect, strict=True)]
-        others = [readable(often[absent])] if any(absent) else []
+def report_html(content: Content, svg: bytes) -> str:
+    names, effects = list(content.graph), content.effects
+    others = differences = None
+    if content.stability is not None:
+        often = content.stability[content.stability["direction_stability"] >= 0.25]
+        absent = [
+            not content.graph.has_edge(*e) for e in zip(often.cause, often.effect, strict=True)
+        ]
+        others = readable(often[absent], names) if any(absent) else None
+    if content.comparison is not None:
+        split = (content.comparison.iloc[:, 3:] != "yes").any(axis=1)
+        differences = readable(content.comparison[split], names)
+    shown = [
+        edge
+        for edge in zip(content.edges.cause, content.edges.effect, strict=True)
+        if edge in effects
+    ]
     return _render(
         "report.html",
-        result,
+        content,
         svg,
-        edges=readable(edges),
+        edges=readable(content.edges, names),
         others=others,
-        curves=[(edge, effect.linear_gaussian, curves.curve(effect)) for edge, effect in shown],
+        differences=differences,
+        curves=[(edge, effects[edge], curves.curve(effects[edge])) for edge in shown],
         frame=curves,
         version=__version__,
     )
 
 
-def notebook_html(result: Discovery) -> str:
-    edges = result.to_frame()
-    svg = image(result.to_networkx(), "svg")
-    more = max(0, len(edges) - _NOTEBOOK_ROWS)
-    return _render("notebook.html", result, svg, edges=readable(edges[:_NOTEBOOK_ROWS]), more=more)
+def notebook_html(content: Content) -> str:
+    edges = readable(content.edges[:_NOTEBOOK_ROWS], list(content.graph))
+    more = max(0, len(content.edges) - _NOTEBOOK_ROWS)
+    return _render("notebook.html", content, image(content.graph, "svg"), edges=edges, more=more)
 
 
-def _render(template: str, result: Discovery, svg: bytes, **values: Any) -> str:
+def _render(template: str, content: Content, svg: bytes, **values: Any) -> str:
     pages = templates(Path(__file__).with_name("templates"))
+    labels = distinct_labels(content.graph)
+    pages.filters["shown"] = lambda name: labels.get(name, name)  # a prior may name other columns
     return pages.get_template(template).render(
-        result=result,
-        summary=result._summary(),
+        result=content,
+        summary=content.summary,
         picture="data:image/svg+xml;base64," + b64encode(svg).decode(),
         picture_width=float(re.findall(rb'width="([\d.]+)pt"', svg)[0]),
         **values,

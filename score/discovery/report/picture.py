@@ -16,18 +16,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
-from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
+from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from score.discovery.report.layers import Placement, place
-from score.writing.escaping import one_line
+from score.writing.escaping import distinct_labels
 
 _FONT = 10.0
 _MARGIN = 12.0
 _INK, _LINE, _FILL, _MUTED = "#1c2733", "#0b5c94", "#e7f1f9", "#66727e"
+_DOUBT = "#b35c00"
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS", "WenQuanYi Zen Hei")
 _MAX_PIXELS = 30e6
+_DASHED, _DOTTED = (0, (4, 3)), (0, (1, 1.6))
 
 
 @dataclass
@@ -56,7 +58,7 @@ def draw(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
     """Draw the nodes in the graph's own order. A figure is resized; an Axes is fitted into."""
     installed = {font.name for font in fontManager.ttflist}
     family = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed), "sans-serif"]
-    boxes = {name: _box(name, family) for name in graph}
+    boxes = {name: _box(label, family) for name, label in distinct_labels(graph, _wrapped).items()}
     placement = place(list(graph), list(graph.edges), {v: box.height for v, box in boxes.items()})
     spans, width, height = _place_layers(placement, boxes)
     alone = [boxes[name] for name in graph if name not in placement.layer]
@@ -64,9 +66,9 @@ def draw(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
     if alone:
         captions.append(("No edges", height + 16))
         width, height = _place_rows(alone, max(width, 320, 40 * np.sqrt(len(alone))), height + 28)
-    if any("direction_stability" in edge for edge in graph.edges.values()):
-        captions.append(("Dashed: in under half of the resamples", height + 12))
-        width, height = max(width, 180), height + 18
+    for caption in _legend(graph):
+        captions.append((caption, height + 14))
+        width, height = max(width, 4.5 * len(caption)), height + 16
     extent = np.array([width, height]) + 2 * _MARGIN
 
     if isinstance(target, Figure):
@@ -100,8 +102,21 @@ def _any_glyph() -> Iterator[None]:
         yield
 
 
-def _box(name: str, family: list[str]) -> _Box:
-    lines = textwrap.wrap(one_line(name), 22, max_lines=5, placeholder="…") or [" "]
+def _legend(graph: nx.DiGraph) -> Iterator[str]:
+    if any(
+        doubt and not graph.has_edge(b, a) for a, b, doubt in graph.edges(data="direction_doubtful")
+    ):
+        yield "Orange, with a hollow head: the direction is doubtful"
+    if any("direction_stability" in edge for edge in graph.edges.values()):
+        yield "Dashed: in under half of the resamples"
+
+
+def _wrapped(label: str) -> str:
+    return "\n".join(textwrap.wrap(label, 22, max_lines=5, placeholder="…"))
+
+
+def _box(label: str, family: list[str]) -> _Box:
+    lines = label.splitlines() or [" "]
     font = FontProperties(family=family, size=_FONT)
     with _any_glyph():
         widths = [text_to_path.get_text_width_height_descent(s, font, False)[0] for s in lines]
@@ -171,12 +186,18 @@ def _draw_edges(
         forward, backward = graph.has_edge(a, b), graph.has_edge(b, a)
         edge = graph.edges[(a, b) if forward else (b, a)]
         share = edge.get("stability" if forward and backward else "direction_stability", 1)
-        arrow = FancyArrowPatch(
-            path=Path([*points, end], [*codes, Path.LINETO]),
-            arrowstyle="-" if forward and backward else "-|>" if forward else "<|-",
-            mutation_scale=11 * zoom,
-            linewidth=zoom * (1 if len(placement.routes) < 80 else 0.6),
-            linestyle="-" if share >= 0.5 else (0, (4, 3)),
-            color=_MUTED if forward and backward else _LINE,
-        )
-        ax.add_artist(arrow)
+        doubtful = forward != backward and edge.get("direction_doubtful", False)
+        colour = _MUTED if forward and backward else _DOUBT if doubtful else _LINE
+        path = Path([*points, end], [*codes, Path.LINETO])
+        look: dict[str, Any] = {
+            "linewidth": zoom * (1 if len(placement.routes) < 80 else 0.6),
+            "edgecolor": colour,
+        }
+        style = _DASHED if share < 0.5 else _DOTTED if doubtful else "-"
+        ax.add_artist(PathPatch(path, fill=False, linestyle=style, **look))
+        if forward != backward:  # drawn apart, or a broken line would break its outline too
+            (x, y), back = (end, -7) if forward else (start, 7)
+            head = [(x, y), (x + back, y - 2.8), (x + back, y + 2.8)]
+            ax.add_artist(
+                Polygon(head, facecolor="white" if doubtful else colour, zorder=1.5, **look)
+            )

@@ -1,0 +1,109 @@
+"""Measure how far the warnings and marks of ``score discover`` can be trusted.
+
+python benchmarks/trust.py [warnings] [marks] [skew] [--seed N] [--methods a,b]
+
+Each part prints a Markdown table of docs/discover.md.
+"""
+
+import argparse
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import score
+from score.core.checks import inspect_samples
+from score.core.prior import Constraints
+from score.discovery.concerns import review
+from score.discovery.panel import Traits
+
+D = 10
+DATA: dict[str, dict[str, Any]] = {
+    "The paper's": {},
+    "200 rows": {"n": 200},
+    "Twice the edges": {"graph": "ER2"},
+    "Gumbel noise": {"noise": "gumbel"},
+    "Sorted by a column": {"sort": True},
+    "Linear, Gaussian": {"mechanism": "linear"},
+    "Linear, Laplace": {"mechanism": "linear", "noise": "laplace"},
+    "`heteroscedastic: 0.5`": {"heteroscedastic": 0.5},
+    "`autocorrelation: 0.5`": {"autocorrelation": 0.5},
+}
+FITTED = ["The paper's", "200 rows", "Linear, Gaussian", "`heteroscedastic: 0.5`"]
+Rows = Iterator[Sequence[str]]
+
+
+def drawn(seed: int, sort: bool = False, n: int = 500, **options: Any) -> score.Dataset:
+    data = score.simulate(d=D, n=n, seed=seed, **options)
+    return score.Dataset(data.samples.sort_values("x0"), data.adjacency) if sort else data
+
+
+def warning_rates(first: int, methods: list[str]) -> Rows:
+    """On the true graph, for a method that declares nothing."""
+    yield "Data", "Rows", "Skew", "Opposite", "Linear", "Residuals", "Doubtful"
+    for name, options in DATA.items():
+        tables, edges = [], []
+        for seed in range(first, first + 20):
+            data = drawn(seed, **options)
+            samples, truth = inspect_samples(data.samples)[0], score.Estimate(data.adjacency)
+            found = review(samples, truth, Constraints.none(D), Traits())
+            marks = found.directions
+            tables.append([bool(found.dependent_rows()), bool(found.skew())])
+            edges += [
+                [
+                    marks.contrary[e],
+                    marks.linear[e],
+                    e in found.diagnosis.dependent,
+                    marks.doubtful[e],
+                ]
+                for e in found.diagnosis.effects
+            ]
+        yield name, *(f"{rate:.0%}" for rate in (*np.mean(tables, 0), *np.mean(edges, 0)))
+
+
+def mark_errors(first: int, methods: list[str]) -> Rows:
+    """An edge is wrong if the true graph lacks that arrow."""
+    yield "Method", "Data", "Unmarked edges wrong", "Marked edges wrong"
+    for method, name in product(methods, FITTED):
+        frames = []
+        for seed in range(first, first + 6):
+            data = drawn(seed, **DATA[name])
+            frame = score.discover(data.samples, method, n_jobs=1).to_frame()
+            ends = [data.samples.columns.get_indexer(frame[end]) for end in ("cause", "effect")]
+            frames.append(frame.assign(wrong=data.adjacency[tuple(ends)] == 0))
+        edges = pd.concat(frames)
+        parts = (edges.wrong[edges.direction_doubtful == marked] for marked in (False, True))
+        yield f"`{method}`", name, *(f"{part.sum()} of {len(part)}" for part in parts)
+
+
+def skew_joins(first: int, methods: list[str]) -> Rows:
+    """Independent columns: the pairs joined, and the tables that get the warning."""
+    yield "Columns", "Method", "Pairs joined", "Warned", "Pairs joined after ranking"
+    shapes = {"Log-normal": np.exp, "80% zeros": lambda Z: np.exp(Z) * (Z > 0.84)}
+    for (name, shape), method in product(shapes.items(), methods):
+        counts = []
+        for seed in range(first, first + 6):
+            frame = pd.DataFrame(shape(np.random.default_rng(seed).normal(size=(500, D))))
+            raw, ranked = (score.discover(x, method, n_jobs=1) for x in (frame, frame.rank()))
+            warned = any("skewed" in text for text in raw.warnings)
+            counts.append([len(raw.edges), warned, len(ranked.edges)])
+        joined, warned, mended = np.mean(counts, axis=0) / [D * (D - 1) / 2, 1, D * (D - 1) / 2]
+        yield name, f"`{method}`", f"{joined:.1%}", f"{warned:.0%}", f"{mended:.1%}"
+
+
+PARTS = {"warnings": warning_rates, "marks": mark_errors, "skew": skew_joins}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--seed", type=int, default=2000, help="the first; tune on 1000 to 1999")
+    parser.add_argument("--methods", default="score,cam,score_gp,score_flex")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore", score.DataWarning)
+    for part in args.parts:
+        for k, row in enumerate(PARTS[part](args.seed, args.methods.split(","))):
+            print("|", " | ".join(row), "|" + ("" if k else "\n|" + "---|" * len(row)), flush=True)
+        print()

@@ -1,0 +1,159 @@
+"""Where an answer should not be trusted, in words, the gravest first."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from score.core.checks import Samples
+from score.core.contracts import Estimate
+from score.core.errors import listing
+from score.core.graphs import reachable
+from score.core.parallel import blas_threads
+from score.core.prior import Constraints
+from score.discovery.diagnostics import Diagnosis, diagnose
+from score.discovery.directions import Directions, judge
+from score.discovery.panel import Traits
+from score.discovery.regression import Regressions
+from score.discovery.rows import serial_columns
+from score.discovery.stability import Stability
+from score.discovery.table import alphabetical, coding_notes
+from score.estimators.forbidden import unjoined
+
+# Of a column and of its residuals, once the extreme 0.5% at each end are pulled in. A Gumbel
+# variable has 1.0 by this measure, and a log-normal one about 3.
+SKEW = 1.5
+MOSTLY = 0.5  # the share of rows at one value
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """An answer A (d, d) on the varying columns, with all that has been measured of it."""
+
+    samples: Samples
+    A: np.ndarray
+    known: Constraints
+    traits: Traits
+    models: Regressions
+    diagnosis: Diagnosis
+    directions: Directions
+
+    def notes(self) -> list[str]:
+        undirected = "an undirected edge is listed in both directions, with directed = False"
+        return coding_notes(self.samples) + [undirected] * bool((self.A & self.A.T).any())
+
+    def warnings(self, doubts: list[str]) -> list[str]:
+        """Ranked: what voids the graph, wrong edges, the table's ``doubts``, unproven edges."""
+        return [
+            *self.dependent_rows(),
+            *self.cycle(),
+            *self.forbidden_arrows(),
+            *self.contrary(),
+            *self.skew(),
+            *(doubt + self._touching(self.samples.doubted.get(doubt, ())) for doubt in doubts),
+            *self.linear(),
+            *self.residuals(),
+        ]
+
+    def dependent_rows(self) -> list[str]:
+        columns = [self.samples.names[j] for j in serial_columns(self.samples.values)]
+        if not columns:
+            return []
+        return [
+            f"neighbouring rows are correlated in {listing(map(repr, columns))}, but the methods "
+            "assume independent rows, and will join unrelated series; if this is a time series, "
+            f"take differences between rows (in pandas, .diff()){self._touching(columns)}"
+        ]
+
+    def cycle(self) -> list[str]:
+        arrows = self.A & ~self.A.T
+        edges = self._edges(np.argwhere(arrows & reachable(arrows).T))
+        said = "the method's graph has a cycle, so no order agrees with all of its edges"
+        return [f"{said}: {edges}"] if edges else []
+
+    def forbidden_arrows(self) -> list[str]:
+        def unexplained(child: int, parents: tuple[int, ...]) -> float:
+            return self.models.fit(child, parents).share
+
+        return unjoined(self.models.Z, self.A, self.known, self.samples.names, unexplained)
+
+    def contrary(self) -> list[str]:
+        edges = self._edges(np.argwhere(self.directions.contrary))
+        said = f"the opposite direction fits the data better than {edges}"
+        return [f"{said}; compare with --method score_flex"] if edges else []
+
+    def skew(self) -> list[str]:
+        if self.traits.any_noise:
+            return []
+        skewed, tied = [], []
+        for j, (name, z) in enumerate(zip(self.samples.names, self.models.Z.T, strict=True)):
+            counts = np.unique(z, return_counts=True)[1]
+            parents = np.flatnonzero(self.A[:, j] & ~self.A[j]).tolist()[: self.models.most_parents]
+            if j in self.models.levels or len(counts) == 2:
+                continue
+            if counts.max() > MOSTLY * len(z):
+                tied.append(name)
+            elif _is_skewed(z) and _is_skewed(self.models.fit(j, parents).values):
+                skewed.append(name)
+        found = [
+            (skewed, "strongly skewed", "take logarithms or ranks"),
+            (tied, "skewed, with most rows at one value such as zero", "take ranks"),
+        ]
+        return [
+            f"{kind}: {listing(map(repr, names))}; the method joins such columns even where they "
+            f"are independent, so {remedy}, or use --method score_flex{self._touching(names)}"
+            for names, kind, remedy in found
+            if names
+        ]
+
+    def linear(self) -> list[str]:
+        edges = self._edges(np.argwhere(self.directions.linear))
+        said = "nearly linear with Gaussian residuals, so the direction is not identifiable"
+        return [f"{said}: {edges}"] if edges else []
+
+    def residuals(self) -> list[str]:
+        if self.traits.varying_noise or not self.diagnosis.dependent:
+            return []
+        edges = self._edges(self.diagnosis.dependent, ranked=True)
+        return [
+            f"the effect's residuals depend on the cause in {edges}: the noise may not be "
+            "additive, a cause may be missing, or the edge may be reversed; --method score_flex "
+            "models noise that varies"
+        ]
+
+    def _touching(self, names: Iterable[str]) -> str:
+        chosen = np.isin(self.samples.names, list(names))
+        edges = self._edges(np.argwhere(self.A & (chosen[:, None] | chosen)))
+        return f"; this concerns {edges}" if edges else ""
+
+    def _edges(self, edges: Iterable[Iterable[int]], ranked: bool = False) -> str:
+        """By name, the strongest first unless they are ``ranked`` already."""
+        names, effects = self.samples.names, self.diagnosis.effects
+        pairs = [(i, j) for i, j in edges if i < j or not self.A[j, i]]
+        if not ranked:
+            pairs.sort(key=lambda edge: -effects[edge].strength if edge in effects else 0)
+        marks = [(names[i], "—" if self.A[j, i] else "→", names[j]) for i, j in pairs]
+        return listing(f"{cause!r} {mark} {effect!r}" for cause, mark, effect in marks)
+
+
+def review(
+    samples: Samples,
+    found: Estimate,
+    known: Constraints,
+    traits: Traits,
+    stability: Stability | None = None,
+    n_jobs: int = 1,
+) -> Review:
+    """Measure an answer on ``samples``, whose columns all vary."""
+    A, shown = np.asarray(found.adjacency) != 0, alphabetical(samples)
+    with blas_threads(1):
+        models = Regressions(shown.values, shown.levels)
+        diagnosis = diagnose(models, A & ~A.T, shown.binary, n_jobs)
+        directions = judge(models, found, diagnosis, known, traits, stability, n_jobs)
+    return Review(samples, A, known, traits, models, diagnosis, directions)
+
+
+def _is_skewed(x: np.ndarray) -> bool:
+    ends = np.sort(x)[[1 + len(x) // 200, -2 - len(x) // 200]]
+    return bool(ends[1] - ends[0] > 1e-6 and abs(stats.skew(x.clip(*ends))) > SKEW)

@@ -1,0 +1,28 @@
+"""What a report is made from. The result fills it in, so the report need not know the result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from score.discovery.effects import Effect
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """As in ``Discovery``; ``edges`` is its frame, and ``graph`` has the nodes in causal order."""
+
+    summary: str
+    edges: pd.DataFrame
+    graph: nx.DiGraph
+    adjacency: pd.DataFrame
+    stability: pd.DataFrame | None
+    comparison: pd.DataFrame | None
+    effects: Mapping[tuple[str, str], Effect]
+    warnings: Sequence[str]
+    notes: Sequence[str]
+    method: str
+    citation: str
+    settings: Mapping[str, Any]

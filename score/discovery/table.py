@@ -1,0 +1,112 @@
+"""From whatever a user passes to the checked columns that a method is to see."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from score.core.checks import Samples, inspect_samples
+from score.core.columns import as_table
+from score.core.errors import LEAVE_OUT, InputError, listing
+from score.core.limits import MAX_CELLS, check_size
+from score.discovery.panel import Panel
+from score.discovery.scaling import tamed
+from score.reading.layout import INDEX_NAME
+from score.reading.names import choose_columns
+from score.reading.tables import read_table
+
+
+def choose(
+    data: Any, columns: Sequence[str] | None, exclude: Sequence[str]
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The chosen columns, the names of all, and notes on the reading."""
+    if isinstance(data, str | os.PathLike):
+        data, columns, exclude = read_table(data, columns=columns, exclude=exclude), None, ()
+    data = _as_frame(data)
+    names = [str(label) for label in data.columns]
+    notes = list(data.attrs.get("notes", ()))
+    chosen = choose_columns(names, columns, exclude)
+    for j in [j for j in chosen if columns is None and INDEX_NAME.fullmatch(names[j])]:
+        chosen.remove(j)
+        notes.append(f"left out {names[j]!r}, an index of row labels")
+    check_size(len(data), len(chosen))
+    return data.iloc[:, chosen], [*names, *data.attrs.get("left_out", ())], notes
+
+
+def inspected(frame: pd.DataFrame, drop: bool, panel: Panel) -> tuple[Samples, list[str]]:
+    """The samples and the doubts about them, as the first method takes them."""
+    unable = panel.lacking("categorical")
+    samples, doubts = inspect_samples(frame, drop, panel.plugins[0].name not in unable)
+    if unable and samples.levels:
+        raise InputError(
+            f"{listing(map(repr, unable))} cannot model the categories in "
+            f"{listing(repr(samples.names[j]) for j in samples.levels)}; use score_flex alone, "
+            f"or to compare methods, leave each such column out {LEAVE_OUT}"
+        )
+    return samples, doubts
+
+
+def varying(samples: Samples, standardize: bool) -> tuple[Samples, list[str]]:
+    """The columns that are not constant, and a warning if wild values had to be moved."""
+    kept = np.flatnonzero(~samples.constant).tolist()
+    raw, names = samples.values[:, kept], [samples.names[j] for j in kept]
+    X, doubts = tamed(raw) if standardize else raw, []
+    if (moved := (raw != X).sum(axis=0)).any():
+        counts = listing(f"{name!r} ({k})" for name, k in zip(names, moved, strict=True) if k)
+        doubts.append(
+            f"values too far out to standardise were set to the nearest other value in {counts}; "
+            "--no-standardize leaves them as they are"
+        )
+
+    def moved_up(words: Mapping[int, list[str]]) -> dict[int, list[str]]:
+        return {kept.index(j): levels for j, levels in words.items()}
+
+    levels, binary, constant = (
+        moved_up(samples.levels),
+        moved_up(samples.binary),
+        np.zeros(len(kept), bool),
+    )
+    return Samples(X, names, constant, levels, binary, samples.doubted), doubts
+
+
+def alphabetical(samples: Samples) -> Samples:
+    """Levels numbered as readers expect, with "no" as 0 and "yes" as 1. No method sees these."""
+    X = samples.values.copy() if samples.levels or samples.binary else samples.values
+
+    def renumbered(words: Mapping[int, list[str]]) -> dict[int, list[str]]:
+        ordered = {j: sorted(levels, key=_reading_order) for j, levels in words.items()}
+        for j, levels in words.items():
+            X[:, j] = np.take([ordered[j].index(level) for level in levels], X[:, j].astype(int))
+        return ordered
+
+    levels, binary = renumbered(samples.levels), renumbered(samples.binary)
+    return replace(samples, values=X, levels=levels, binary=binary)
+
+
+def coding_notes(samples: Samples) -> list[str]:
+    names, binary = samples.names, alphabetical(samples).binary
+    two = listing(f"{names[j]!r} ({a!r} is 0, {b!r} is 1)" for j, (a, b) in binary.items())
+    more = listing(f"{names[j]!r} ({len(levels)} levels)" for j, levels in samples.levels.items())
+    said = (("text of two levels was read as 0/1", two), ("read as a category", more))
+    return [f"{what}: {which}" for what, which in said if which]
+
+
+def _reading_order(level: str) -> tuple[int, str]:
+    return int(level[:18]) if level.isdecimal() else -1, level.casefold()
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    table = as_table(data)
+    if isinstance(table, pd.DataFrame):
+        return table
+    if table.ndim != 2:
+        raise InputError(
+            "the data must be a DataFrame, a dense array with rows and at least 2 columns, "
+            f"or a file's path; this {type(data).__name__} is none of them"
+        )
+    if table.size > MAX_CELLS:
+        check_size(*table.shape)
+    return pd.DataFrame(table, columns=[f"x{j}" for j in range(table.shape[1])], copy=False)
