@@ -6,10 +6,11 @@ import json
 import zipfile
 
 import numpy as np
-import pandas as pd
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from score import InputError
 from score.cli import evaluate, main
@@ -27,12 +28,18 @@ def file(tmp_path):
     return file
 
 
-def workbook(rows):
-    pd.DataFrame({"a": [1.5, 2.5], "b": [0.5, 3.5]}).to_excel(plain := io.BytesIO(), index=False)
-    old, buffer = zipfile.ZipFile(plain), io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as new:
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</sheetData>", rows + b"</sheetData>"))
+def workbook(rows, shared=b""):
+    """A workbook with these ``rows`` of XML, which may refer to one ``shared`` string."""
+    openpyxl.Workbook().save(plain := io.BytesIO())
+    parts = {name: zipfile.ZipFile(plain).read(name) for name in zipfile.ZipFile(plain).namelist()}
+    sheet = f'<worksheet xmlns="{SHEET_MAIN_NS}"><sheetData>%s</sheetData></worksheet>'
+    parts["xl/worksheets/sheet1.xml"] = sheet.encode() % rows
+    parts["s.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>%s</t></si></sst>'.encode() % shared
+    entry = f'<Override PartName="/s.xml" ContentType="{SHARED_STRINGS}"/><Override'.encode()
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace(b"<Override", entry, 1)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
+        for name, content in parts.items():
+            book.writestr(name, content)
     return buffer.getvalue()
 
 
@@ -48,16 +55,17 @@ def test_gzip_bombs(file, read):
 def test_long_lines(file, read):
     with pytest.raises(InputError, match="a line is past the limit of 20 MB"):
         read(file(gzip.compress(b"1" * 10**6) * 22))
-    with pytest.raises(InputError, match="line 1 is past the limit of 1,000,000 cells"):
-        read(file("1," * 1_000_001))
+    with pytest.raises(InputError, match="line 1 is past the limit of 100,000 cells"):
+        read(file("1," * 100_001))
 
 
 @pytest.mark.parametrize("read", READERS[:2])
 def test_workbook_bombs(file, read, monkeypatch):
-    monkeypatch.setattr(sources, "EXPANDED_BYTES", 10**6)
     monkeypatch.setattr(sources, "MAX_LINES", 1000)
     with pytest.raises(InputError, match="expands past the limit"):
-        read(file(workbook(b" " * 10**7)))
+        read(file(workbook(b" " * 11 * 10**6)))
+    with pytest.raises(InputError, match="expands past the limit"):
+        read(file(workbook(b'<row><c t="s"><v>0</v></c></row>' * 100, shared=b"a" * 10**6)))
     with pytest.raises(InputError, match="limit of 1,000 lines"):
         read(file(workbook(b'<row r="2000000000"><c r="A2000000000"><v>1</v></c></row>')))
 

@@ -30,13 +30,13 @@ def run(args: argparse.Namespace) -> int:
         warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
         sides = operand(args.truth, "the true graph"), operand(args.estimate, "the estimate")
-        for side in sides:
-            for note in side.notes:
-                _say(f"note: {side.what}: {note}")
-        truth, estimate = (np.asarray(side.matrix) for side in aligned(*sides))
+        for note in [f"{side.what}: {note}" for side in sides for note in side.notes]:
+            _say(f"note: {note}")
+        sides = aligned(*sides)
 
     wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else USUAL
-    d, edges = len(truth), int(max(map(np.count_nonzero, (truth, estimate))))
+    d = len(sides[0].names or ())
+    edges = max(int(np.count_nonzero(np.asarray(side.matrix))) for side in sides)
     # gadjid walks the graph once for each variable, and more slowly where it is dense.
     skipped = _SLOW if not args.metrics and edges * (d + edges / 25) > _MAX_WORK else ()
     if skipped:
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
             f"warning: {d:,} variables with {edges:,} edges are past the limit for sid and "
             "parent_aid, so they are null; to wait for them, name them in --metrics"
         )
-    result = evaluate(truth, estimate, metrics=[name for name in wanted if name not in skipped])
+    result = evaluate(*sides, metrics=[name for name in wanted if name not in skipped])
     print(json.dumps({name: result.get(name) for name in wanted}, indent=2))
     return 0
 

@@ -38,6 +38,8 @@ class Operand:
 
 
 def operand(graph: Any, what: str) -> Operand:
+    if isinstance(graph, Operand):
+        return graph
     if isinstance(graph, str | os.PathLike):
         from score.reading.graphs import read_graph
 

@@ -10,7 +10,7 @@ import pandas as pd
 from score.core.errors import InputError
 from score.core.limits import MAX_CELLS, MAX_ROWS, check_names, check_size
 from score.reading.layout import INDEX_NAME
-from score.reading.sources import check_bytes, parsing, size_of
+from score.reading.sources import check_expansion, parsing, size_of
 
 Choose = Callable[[list[str]], list[int]]
 
@@ -51,7 +51,7 @@ def check_parquet(file: IO[bytes], names: list[str] | None, most_cells: int) -> 
             texts += [column.path] * (column.physical_type == "BYTE_ARRAY")
     if cells > most_cells:
         raise InputError(f"the table is past the limit of {most_cells:,} cells")
-    check_bytes(size, packed)
+    check_expansion(size, packed)
     coded = pyarrow.parquet.ParquetFile(file, read_dictionary=texts).read(texts, use_threads=False)
     parts: list[Any] = [chunk for column in coded.columns for chunk in column.chunks]
     for part in parts:
@@ -60,7 +60,7 @@ def check_parquet(file: IO[bytes], names: list[str] | None, most_cells: int) -> 
             size += pyarrow.compute.sum(lengths).as_py() or 0
         elif part.type.num_fields:
             raise InputError("a column holds lists or records of text; leave it out")
-    check_bytes(size, packed)
+    check_expansion(size, packed)
 
 
 def read_npy(file: IO[bytes], choose: Choose) -> pd.DataFrame:

@@ -10,11 +10,10 @@ from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from score.core.errors import InputError, unknown
-from score.core.limits import MAX_CELLS
 from score.reading.numerals import is_number
-from score.reading.sources import check_bytes, check_lines, parsing, size_of
+from score.reading.sources import check_expansion, check_lines, parsing, size_of
 
-MAX_WIDTH = 1_000_000  # cells in a line, of which --columns may choose a few
+MAX_WIDTH = 100_000  # cells in a line
 
 _DELIMITERS = "\t;,|"
 _PADDING = " \t\n\xa0\u200b\u3000\ufeff"
@@ -36,10 +35,10 @@ class Grid(NamedTuple):
     delimiter: str | None
 
 
-def text_grid(lines: list[str]) -> Grid:
+def text_grid(lines: list[str], widest: int = MAX_WIDTH) -> Grid:
     for number, line in enumerate(lines, 1):
-        if len(line) > MAX_WIDTH and max(map(line.count, _DELIMITERS + " ")) > MAX_WIDTH:
-            raise InputError(f"line {number} is past the limit of {MAX_WIDTH:,} cells")
+        if len(line) > widest and max(map(line.count, _DELIMITERS + " ")) > widest:
+            raise InputError(f"line {number} is past the limit of {widest:,} cells")
     sample = list(islice(filter(str.strip, lines), 60))
     if declared := sample and re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):
         rest = ("\n" if line == sample[0] else line for line in lines)
@@ -55,7 +54,8 @@ def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
     with parsing("an .xlsx workbook"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which hold no data
         size = size_of(file)
-        check_bytes(sum(part.file_size for part in zipfile.ZipFile(file).infolist()), size)
+        parts = zipfile.ZipFile(file).infolist()
+        check_expansion(sum(part.file_size for part in parts), size, 10_000_000)  # XML is slow
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     pages = {page.title: page for page in book.worksheets}
     seen: Counter[str] = Counter()  # over all sheets
@@ -64,7 +64,7 @@ def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
             title
             for title, page in pages.items()
             if page.sheet_state == "visible"
-            and sum(row.filled > 1 for row in islice(_sheet_rows(page, seen), 50)) > 1
+            and sum(row.filled > 1 for row in islice(_sheet_rows(page, seen, size), 50)) > 1
         ]
         if len(tables) > 1:
             raise InputError(
@@ -74,20 +74,19 @@ def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
         sheet = (tables or list(pages))[0]
     if sheet not in pages:
         raise InputError(unknown("sheet", sheet, pages))
-    return Grid(_sheet_rows(pages[sheet], Counter()), None)
+    return Grid(_sheet_rows(pages[sheet], Counter(), size), None)
 
 
-def _sheet_rows(page: Any, seen: Counter[str]) -> Iterator[Row]:
+def _sheet_rows(page: Any, seen: Counter[str], packed: int) -> Iterator[Row]:
     with parsing("an .xlsx workbook"):
         page.reset_dimensions()  # some programs record a wrong size
         for line, values in enumerate(page.iter_rows(values_only=True), 1):
+            cells = ["" if value is None else str(value).strip(_PADDING) for value in values]
             # A few bytes can place a cell past millions of empty ones, or repeat a long text.
             seen["lines"] += 1
-            seen["cells"] += len(values)
+            seen["bytes"] += len(cells) + sum(map(len, filter(None, cells)))
             check_lines(seen["lines"])
-            if seen["cells"] > 2 * MAX_CELLS:
-                raise InputError(f"the workbook is past the limit of {2 * MAX_CELLS:,} cells")
-            cells = ["" if value is None else str(value).strip(_PADDING) for value in values]
+            check_expansion(seen["bytes"], packed)
             if any(cells):
                 yield Row(line, cells)
 

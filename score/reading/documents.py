@@ -11,6 +11,7 @@ from score.reading.sources import Source, opened, text_lines
 
 _TAG = "tag:yaml.org,2002:"
 _MAX_BYTES = 5_000_000
+_MAX_VALUES = 500_000
 _ALIAS_GROWTH = 100  # times the length of the text
 # YAML 1.1 reads 1e-3 as text, 010 as 8 and 1:30 as 90. These are the numbers that people mean.
 _NUMBERS = {
@@ -38,6 +39,8 @@ class _TextLoader(yaml.SafeLoader):
         else:
             self.room -= 1 + len(getattr(event, "value", ""))
             self.sizes[node] = before - self.room
+        if len(self.sizes) > _MAX_VALUES:
+            raise InputError(f"the text is past the limit of {_MAX_VALUES:,} values")
         if self.room < 0:
             raise InputError(
                 f"line {event.start_mark.line + 1}: aliases expand the text past the limit of "

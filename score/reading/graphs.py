@@ -134,7 +134,7 @@ def _parsed(file: IO[bytes], names: Sequence[str] | None) -> Listed:
     language = next((k for k, start in _LANGUAGES.items() if re.match(start, text[:20_000])), None)
     if language is None:
         return tabled_graph(text_grid(lines).rows, names)
-    check_bytes(len(text), most=_MAX_LANGUAGE_BYTES)
+    check_bytes(len(text), _MAX_LANGUAGE_BYTES)
     with parsing(language):
         return _in_language(language, text)
 

@@ -22,8 +22,7 @@ Source = str | os.PathLike[str]
 MAX_BYTES = 4_000_000_000
 MAX_LINES = 3_000_000  # blank ones too
 MAX_LINE_BYTES = 20_000_000
-# A compressed file may expand to this many bytes, or to this many times its size.
-EXPANDED_BYTES, EXPANSION = 64_000_000, 100
+MAX_EXPANSION = 100
 
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1\x15": "parquet", b"\x93NUMPY": "npy"}
 _ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
@@ -102,15 +101,19 @@ def size_of(file: IO[bytes]) -> int:
     return size
 
 
-def check_bytes(size: int, packed: float = math.inf, most: int = MAX_BYTES) -> None:
-    """Refuse content of this ``size``, which takes ``packed`` bytes where it is compressed."""
+def check_bytes(size: int, most: int = MAX_BYTES) -> None:
     if size > most:
         raise InputError(f"the content is past the limit of {most // 10**6:,} MB")
-    if size > max(EXPANDED_BYTES, EXPANSION * packed):
+
+
+def check_expansion(size: int, packed: float, free: int = 64_000_000) -> None:
+    """Refuse content that is over ``free`` bytes and far larger than its ``packed`` form."""
+    if size > max(free, MAX_EXPANSION * packed):
         raise InputError(
-            f"the file expands past the limit of {EXPANDED_BYTES // 10**6} MB or {EXPANSION} "
-            "times its size, whichever is more; if that is intended, save it as plain CSV"
+            f"the file expands past the limit of {free // 10**6} MB or {MAX_EXPANSION} times its "
+            "size, whichever is more; if that is intended, save it as plain CSV"
         )
+    check_bytes(size)
 
 
 def check_lines(count: int) -> None:
@@ -119,7 +122,7 @@ def check_lines(count: int) -> None:
 
 
 def _text_bytes(file: IO[bytes], most: int) -> bytes:
-    check_bytes(size_of(file), most=most)
+    check_bytes(size_of(file), most)
     raw, feeds, returns, unbroken = io.BytesIO(), 0, 0, 0
     while block := file.read(_BLOCK):
         feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
@@ -134,7 +137,7 @@ def _text_bytes(file: IO[bytes], most: int) -> bytes:
 def _copy(source: IO[bytes] | gzip.GzipFile, spool: IO[bytes], packed: float) -> IO[bytes]:
     while block := source.read(_BLOCK):
         spool.write(block)
-        check_bytes(spool.tell(), packed)
+        check_expansion(spool.tell(), packed)
     return spool
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from score.core.errors import InputError
 from score.core.limits import check_size
 from score.reading.arrays import Choose, read_npy, read_parquet
-from score.reading.cells import Grid, Row, sheet_grid, text_grid
+from score.reading.cells import MAX_WIDTH, Grid, Row, sheet_grid, text_grid
 from score.reading.layout import INDEX_NAME, find_layout
 from score.reading.names import choose_columns
 from score.reading.numerals import Style, find_styles, is_number, is_whole
@@ -93,7 +93,8 @@ def read_table(
         else:
             lines, encoding = text_lines(file)
             numbered = sum(map(bool, map(re.compile(r"\d").search, lines)))
-            frame = _read_grid(text_grid(lines), numbered - _HEAD, choose, header, decimal)
+            grid = text_grid(lines, MAX_WIDTH if columns is None else 10 * MAX_WIDTH)
+            frame = _read_grid(grid, numbered - _HEAD, choose, header, decimal)
             if encoding == "cp1252":
                 frame.attrs["notes"].insert(
                     0, "read as Windows-1252; if the names look wrong, save the file as UTF-8"
