@@ -154,7 +154,7 @@ def _prior(args: argparse.Namespace, names: list[str]) -> Prior:
     tiers = [split_names(tier, names) for tier in args.tier]
     if len(tiers) == 1:
         raise InputError("one tier says nothing; give --tier once for each, earliest first")
-    parts = [read_prior(path) for path in args.prior]
+    parts = [read_prior(path, names) for path in args.prior]
     parts.append(Prior(list(map(edge, args.require)), list(map(edge, args.forbid)), tiers))
     if sum(bool(part.tiers) for part in parts) > 1:
         raise InputError("tiers are given in two places, so their order is unclear; keep one")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from score.core.checks import FEW_VALUES
 from score.core.parallel import thread_map
 from score.discovery.effects import Effect as Effect  # pickles look for it here
 from score.discovery.effects import effects_on
@@ -60,7 +59,7 @@ def _dependence(
     parents, rows = np.flatnonzero(A[:, j]).tolist(), spread(len(models.Z), _TESTED_ROWS)
     n, degree = len(rows), min(4, len(rows) // (5 * len(parents)))
     # A few-valued child's residuals always depend on its parents; it has its own warning.
-    if degree == 0 or j in models.levels or len(np.unique(models.Z[:, j])) < FEW_VALUES:
+    if degree == 0 or models.discrete[j]:
         return {}
 
     def polynomials(x: np.ndarray) -> np.ndarray:

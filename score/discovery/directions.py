@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from score.core.checks import FEW_VALUES
 from score.core.contracts import Estimate
 from score.core.equivalence import cpdag
 from score.core.graphs import is_dag, reachable
@@ -54,8 +53,10 @@ def judge(
         settled = A
     elif traits.log_odds and found.scores is not None:
         supported = A & (-found.scores.T > SETTLED_ODDS)
-        # With the rest held, each link of a linear chain looks settled, yet all can turn together.
-        settled = supported & ~linear | supported & _compelled(A, supported & ~linear | A & given)
+        # Linear Gaussian links, and those between categories, fit alike either way. With the rest
+        # held each link of such a chain looks settled, and yet all can turn together.
+        alone = supported & ~(linear | np.outer(models.discrete, models.discrete))
+        settled = alone | supported & _compelled(A, alone | A & given)
     else:
         z = np.zeros(A.shape)
         edges = [edge for edge in diagnosis.effects if not (given[edge] or linear[edge])]
@@ -88,8 +89,7 @@ def _reversal_z(i: int, j: int, A: np.ndarray, models: Regressions) -> float:
     function and the noise decide. It is 0 where a variable has too few values to have a density.
     """
     others = sorted({*np.flatnonzero(A[:, i] | A[:, j]).tolist()} - {i, j})
-    few = any(v in models.levels or len(np.unique(models.Z[:, v])) < FEW_VALUES for v in (i, j))
-    if few or len(others) >= models.most_parents:
+    if models.discrete[[i, j]].any() or len(others) >= models.most_parents:
         return 0.0
     forward = _log_density(i, others, models) + _log_density(j, [*others, i], models)
     backward = _log_density(j, others, models) + _log_density(i, [*others, j], models)

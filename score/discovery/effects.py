@@ -68,7 +68,7 @@ def effects_on(
         fit, term = fits[shown], terms[shown]
         signed = not (joint or {i, j} & set(models.levels))
         linear = (
-            signed
+            not models.discrete[[i, j]].any()
             and not (jointly and alone < (1 - ALONE) * strength)
             and _is_straight(Z[:, i], term, fit.rss / fit.df)
             and all(_has_gaussian_noise(v, A, models) for v in (j, i))

@@ -16,7 +16,7 @@ from score.reading.priors import prior_from, read_prior
 def named_prior(prior: Any, names: Sequence[str]) -> Prior | None:
     """A Prior, a mapping or a file as a checked Prior of names; None if it says nothing."""
     if isinstance(prior, str | os.PathLike):
-        prior = read_prior(prior)
+        prior = read_prior(prior, names)
     elif isinstance(prior, Mapping):
         prior = prior_from(dict(prior))
     elif prior is None:

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from score.core.checks import standardized
+from score.core.checks import FEW_VALUES, standardized
 from score.numerics.additive import AdditiveFit, AdditiveModels
 from score.numerics.additive.models import Regression, basis_dimension
 from score.numerics.additive.splines import Basis
@@ -53,6 +53,7 @@ class Regressions:
     """Fits among the columns of X (n, d), which all vary, on at most about MAX_ROWS of its rows.
 
     ``levels`` names the levels of the columns that hold codes. Z is X with the others standardised.
+    ``discrete`` (d,) marks the categories, and the columns with few values.
     """
 
     def __init__(self, X: np.ndarray, levels: Mapping[int, Sequence[str]] | None = None) -> None:
@@ -60,6 +61,8 @@ class Regressions:
         self.X = X if len(X) <= MAX_ROWS else X[_sample(X, list(self.levels))]
         self.Z = standardized(self.X)
         self.Z[:, list(self.levels)] = self.X[:, list(self.levels)]
+        self.discrete = np.array([len(np.unique(z)) < FEW_VALUES for z in self.Z.T])
+        self.discrete[list(self.levels)] = True
         self.most_parents = min(MAX_PARENTS, len(self.X) // 3)
         self._splines = AdditiveModels(self.Z)
         self._factors = {j: Factor(self.Z[:, j]) for j in self.levels}

@@ -1,5 +1,6 @@
 """Edge lists and labelled matrices as CSV, and edge tables for reading."""
 
+import csv
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -27,7 +28,7 @@ def table_csv(table: pd.DataFrame, inert: bool = True) -> str:
     """``inert`` keeps a spreadsheet from running a name such as =A1 as a formula."""
     if inert:
         table = table.map(lambda cell: spreadsheet_cell(cell) if isinstance(cell, str) else cell)
-    return table.to_csv(index=False, lineterminator="\n", float_format="%.4g")
+    return _csv(table, index=False, float_format="%.4g")
 
 
 def edge_list_csv(A: np.ndarray, names: Sequence[str]) -> str:
@@ -38,7 +39,13 @@ def edge_list_csv(A: np.ndarray, names: Sequence[str]) -> str:
 def matrix_csv(A: np.ndarray, names: Sequence[str]) -> str:
     """Causes are the rows, effects the columns."""
     labels = [spreadsheet_cell(name) for name in names]
-    return pd.DataFrame(A, index=labels, columns=labels).to_csv(lineterminator="\n")
+    return _csv(pd.DataFrame(A, index=labels, columns=labels))
+
+
+def _csv(table: pd.DataFrame, **how: Any) -> str:
+    text = table.to_csv(lineterminator="\n", **how)
+    # Python 3.11 leaves a carriage return unquoted, and readers end the row there.
+    return table.to_csv(lineterminator="\n", quoting=csv.QUOTE_ALL, **how) if "\r" in text else text
 
 
 def readable(edges: pd.DataFrame, names: Iterable[str] = ()) -> tuple[list[str], list[list[str]]]:

@@ -29,7 +29,7 @@ _INK, _LINE, _FILL, _MUTED = "#1c2733", "#0b5c94", "#e7f1f9", "#66727e"
 _DOUBT = "#b35c00"
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS", "WenQuanYi Zen Hei")
 _MAX_PIXELS = 30e6
-_DASHED, _DOTTED = (0, (4, 3)), (0, (1, 1.6))
+_DASHED, _DOTTED = (0, (4, 3)), (0, (1.6, 1.4))
 
 
 @dataclass
@@ -59,6 +59,8 @@ def draw(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
     installed = {font.name for font in fontManager.ttflist}
     family = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed), "sans-serif"]
     boxes = {name: _box(label, family) for name, label in distinct_labels(graph, _wrapped).items()}
+    for name, box in boxes.items():  # room for the arrowheads
+        box.height = max(box.height, min(6 + 6 * graph.in_degree[name], 54))
     placement = place(list(graph), list(graph.edges), {v: box.height for v, box in boxes.items()})
     spans, width, height = _place_layers(placement, boxes)
     alone = [boxes[name] for name in graph if name not in placement.layer]
