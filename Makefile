@@ -1,4 +1,4 @@
-# Needs Python 3.11 or later. Choose one with: make PYTHON=python3.12
+# Needs Python 3.11 to 3.14. Choose one with: make PYTHON=python3.12
 PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
@@ -8,7 +8,7 @@ LINGAM := .venv-lingam/.installed
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
 
 .PHONY: help venv peers lingam reproduce quick figures test lint test-peers test-install \
-	test-slurm benchmark scaling pins
+	test-oldest test-slurm benchmark scaling pins
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -45,6 +45,13 @@ test-peers: $(PEERS) $(LINGAM) ## test the wrappers on the real packages
 test-install: $(VENV) ## install from a wheel and from a git URL, and run `quick` outside the checkout
 	$(PYTEST) tests/install
 
+test-oldest: $(VENV) ## run the tests on the oldest versions that pyproject.toml allows
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv-oldest hypothesis pytest scikit-learn
+	$(subst $(BIN),.venv-oldest/bin,$(PYTEST))
+
 test-slurm: $(VENV) ## run `quick` through a private one-node SLURM, and compare with a local run
 	$(PYTEST) tests/slurm
 
@@ -60,7 +67,7 @@ pins: $(VENV) ## bring requirements.txt in line with pyproject.toml
 		--python-version 3.11 --no-header --no-annotate --quiet -o requirements.txt
 
 define install
-	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: set PYTHON" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed: set PYTHON")'
 	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(1)
 	@touch $@

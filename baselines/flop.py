@@ -12,8 +12,8 @@ from score.plugins.peers import importing
 
 DISPLAY = "FLOP"
 CITATION = (
-    "Wienöbst, Henckel and Weichwald (2025). Embracing discrete search: a reasonable approach to "
-    "causal structure learning. arXiv:2510.04970."
+    "Wienöbst, Henckel and Weichwald (2026). Embracing discrete search: a reasonable approach to "
+    "causal structure learning. ICLR. arXiv:2510.04970."
 )
 MODELS = ("equivalence classes",)
 PRELOAD = ["flopsearch"]

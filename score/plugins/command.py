@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from score.core.contracts import Estimate
 from score.core.errors import InputError, unknown
 from score.plugins.exits import check_exit
 
@@ -82,11 +83,11 @@ def run(
     options: Mapping[str, Any],
     scratch: Path,
     clock: Clock,
-) -> np.ndarray:
+) -> Estimate:
     """Run the command on ``X``. Only the command itself is on the ``clock``."""
     import numpy as np
 
-    from score.reading import read_graph
+    from score.reading.graphs import read_weighted_graph
 
     names = [f"x{i}" for i in range(X.shape[1])]
     data, output = scratch / "data.csv", scratch / "edges.csv"
@@ -106,12 +107,19 @@ def run(
         raise InputError(f"{program} wrote no edge list to {{output}}")
 
     try:
-        return read_graph(output, names).to_numpy()
+        graph, weights = read_weighted_graph(output, names)
     except InputError as error:
         print(
             "the edge list begins:", output.read_bytes()[:1000].decode(errors="replace"), sep="\n"
         )
         raise InputError(str(error).replace(str(output), "the edge list")) from None
+    if weights is None:
+        return Estimate(graph.to_numpy())
+    lowest = np.nanmin(weights, initial=1)
+    unlisted = 0 if lowest > 0 else 2 * lowest - 1  # below every weight that was given
+    note = "negative weights rank lowest; if they are signed effects, give absolute values"
+    scores = np.nan_to_num(weights, nan=unlisted)
+    return Estimate(graph.to_numpy(), note=note if lowest < 0 else "", scores=scores)
 
 
 def _fill(argument: str, values: Mapping[str, Any]) -> str:
