@@ -4,6 +4,7 @@ This follows scikit-learn's protocol without importing it, which would cost ever
 """
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -52,7 +53,7 @@ class Estimator:
             If the data may make the answer unreliable.
         """
         self.check_params()
-        samples = check_samples(X)
+        samples = check_samples(X, categories=self._categories())
         names, d = samples.names, len(samples.names)
         known = Constraints.none(d) if self.prior is None else self.prior.constraints(names)
         for j in np.flatnonzero(samples.constant & (known.required | known.required.T).any(axis=0)):
@@ -71,6 +72,10 @@ class Estimator:
         if hasattr(X, "columns"):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
+
+    def _categories(self) -> bool | Sequence[int]:
+        """Whether the method takes categories; or which numeric columns are some as well."""
+        return False
 
     def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
         """The answer on the whole table. Extend this to see its names or its constant columns."""

@@ -1,61 +1,204 @@
 """SCORE refined by Gaussian-process evidence: this project's own method."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from score.core import memory
+from score.core.checks import Samples
 from score.core.contracts import Estimate
+from score.core.errors import InputError
 from score.core.graphs import causal_order
-from score.core.options import check_count, check_positive
+from score.core.options import check_count, check_positive, one_of
 from score.core.prior import Constraints, Prior
 from score.estimators.base import Estimator
 from score.estimators.ordering import KernelRows, hessian_variance, leaf_order
 from score.estimators.pruning import join_notes
+from score.estimators.score_gp.columns import canonical, standardised
+from score.estimators.score_gp.evidence import Evidence
+from score.estimators.score_gp.joint import add_joint_parents
+from score.estimators.score_gp.learned import LearnedModel, LearnedScore, SmoothScore
+from score.estimators.score_gp.odds import log_odds
 from score.estimators.score_gp.search import Search
 from score.estimators.score_gp.start import starting_graph
-from score.numerics.additive import AdditiveModels
 
 
 class ScoreGP(Estimator):
-    """Improve SCORE's order under an additive score, then search for the DAG whose nodes have the
-    highest marginal likelihood as Gaussian processes of their parents. Units do not matter.
+    """Search for the DAG whose nodes have the highest evidence as functions of their parents.
 
-    penalty: the evidence, in nats, that an edge must bring. Higher gives fewer edges.
-    max_rows: the Gaussian processes, which are cubic in the rows, see at most this many.
-    prior, n_jobs: as for SCORE.
+    Each node is a Gaussian process of its parents, so parents that act only jointly are seen.
+    With ``noise="learned"`` the model is X_j = f_j(parents) + σ_j(parents) · ε_j, with the scale
+    σ_j and the density of ε_j learned too. Units do not matter. See docs/score_gp.md.
+
+    Parameters
+    ----------
+    penalty : float, default=5.0
+        The evidence, in nats, that an edge must bring. Higher gives fewer edges.
+    noise : {"gaussian", "learned", "scale", "shape"}, default="gaussian"
+        "gaussian" has a constant variance. "learned" suits measured data, takes categories, and
+        is the baseline ``score_flex``. "scale" and "shape" learn that part of it alone.
+    joint : bool, default=True
+        Also search for whole sets of six to ten parents, which growth one at a time cannot find.
+    categorical : sequence of int, optional
+        Positions of numeric columns that hold the codes of up to 20 levels. Text columns need
+        not be listed. Gaussian noise takes no categories.
+    max_rows : int, default=2000
+        The Gaussian processes, which are cubic in the rows, see at most this many. With learned
+        noise, a last search uses all rows, in linear time.
+    prior : Prior, optional
+        Required and forbidden edges, and tiers.
+    n_jobs : int, optional
+        The cores to use; -1 for all. The answer does not depend on it.
+
+    Attributes
+    ----------
+    adjacency_ : ndarray of shape (d, d)
+        1 at [i, j] for the edge i → j.
+    order_ : ndarray of shape (d,)
+        Column positions, roots first.
+    scores_ : ndarray of shape (d, d)
+        The log odds of i → j against both no edge and j → i, with the rest of the graph held.
+    p_values_ : None
+        The method makes no tests.
+    estimate_ : Estimate
+        All of those, with a note on any approximation.
+    n_features_in_ : int
+        The number of columns.
+    feature_names_in_ : ndarray of shape (d,)
+        The columns' names, if the table had any.
+
+    References
+    ----------
+    Friedman and Nachman (2000). Gaussian process networks. UAI.
+
+    Immer, Schultheiss, Vogt, Schölkopf, Bühlmann and Marx (2023). On the identifiability and
+    estimation of causal location-scale noise models. ICML.
+
+    Examples
+    --------
+    >>> data = score.simulate("ER1", d=5, n=500, noise="uniform", heteroscedastic=0.5)
+    >>> score.ScoreGP(noise="learned").fit(data.samples).adjacency_.shape
+    (5, 5)
     """
+
+    _constraints = {
+        "penalty": check_positive,
+        "noise": one_of("gaussian", "learned", "scale", "shape"),
+        "joint": one_of(True, False),
+        "max_rows": partial(check_count, least=20),
+    }
 
     def __init__(
         self,
         penalty: float = 5.0,
         *,
+        noise: str = "gaussian",
+        joint: bool = True,
+        categorical: Sequence[int] | None = None,
         max_rows: int = 2000,
         prior: Prior | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.penalty = penalty
+        self.noise = noise
+        self.joint = joint
+        self.categorical = categorical
         self.max_rows = max_rows
         self.prior = prior
         self.n_jobs = n_jobs
 
     def check_params(self) -> None:
         super().check_params()
-        check_positive("penalty", self.penalty)
-        check_count("max_rows", self.max_rows, least=20)
+        if self.categorical is None:
+            return
+        if isinstance(self.categorical, str) or not np.iterable(self.categorical):
+            raise InputError(f"categorical must list column positions, not {self.categorical!r}")
+        for position in self.categorical:
+            check_count("a position in categorical", position, least=0)
+            if self.noise == "gaussian":
+                raise InputError('categories need noise="learned" (the method score_flex)')
+
+    def _categories(self) -> bool | Sequence[int]:
+        listed = [] if self.categorical is None else list(self.categorical)
+        return self.noise != "gaussian" and (listed or True)
+
+    def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
+        self._levels = np.isin(np.flatnonzero(~samples.constant), list(samples.levels))
+        try:
+            return super()._fit_samples(samples, known)
+        finally:
+            del self._levels
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         n, d = X.shape
         m = min(n, self.max_rows)
         size = 16.0 * m * m * n_jobs + 8.0 * (9 * d) ** 2 + 4000.0 * m * d + 160.0 * n * d
+        if self.noise != "gaussian":
+            size += 600.0 * n * d
         memory.require(size, "ScoreGP", "lower max_rows, or use fewer columns")
-        X = (X - X.mean(axis=0)) / X.std(axis=0)
-        rows = KernelRows(eta=0.001, stein="auto")
-        blocks, note = rows.split(X)
-        order = leaf_order(blocks, partial(hessian_variance, eta=rows.eta), known.before, n_jobs)
-        start, order = starting_graph(AdditiveModels(X), order, known)
-        if m < n:
-            X = X[np.random.default_rng(0).choice(n, m, replace=False)]
-            note = join_notes(note, f"Gaussian processes on {m} of the {n} rows")
-        A = Search(X, self.penalty, known, n_jobs).run(start, order)
-        return Estimate(A, causal_order(A | known.before, prefer=order), None, note)
+        rows = np.random.default_rng(0).choice(n, m, replace=False) if m < n else np.arange(n)
+        note = f"Gaussian processes on {m} of the {n} rows" if m < n else ""
+        if self.noise == "gaussian":
+            return self._gaussian(standardised(X), rows, known, n_jobs, note)
+        X, came_from = canonical(X, np.flatnonzero(self._levels))
+        known = known.subset(came_from)
+        search, order = self._learned(X, self._levels[came_from], rows, known, n_jobs)
+        A, back = search.graph(), np.argsort(came_from)
+        order = came_from[causal_order(A | known.before, prefer=order)]
+        note = note and join_notes(note, "regressions on all")
+        block = np.ix_(back, back)
+        return Estimate(A[block], order, None, note, log_odds(search)[block])
+
+    def _gaussian(
+        self, X: np.ndarray, rows: np.ndarray, known: Constraints, n_jobs: int, note: str
+    ) -> Estimate:
+        order, stein = _score_order(X, known, n_jobs)
+        start, order = starting_graph(X, order, known)
+        search = Search(Evidence(X[rows]), self.penalty, known, n_jobs)
+        search.run(start, order)
+        if self.joint:
+            add_joint_parents(search, standardised(X[rows]), np.ones(len(order), bool))
+        A = search.graph()
+        order = causal_order(A | known.before, prefer=order)
+        return Estimate(A, order, None, join_notes(stein, note), log_odds(search))
+
+    def _learned(
+        self, X: np.ndarray, levels: np.ndarray, rows: np.ndarray, known: Constraints, n_jobs: int
+    ) -> tuple[Search, np.ndarray]:
+        """The finished search, and the order that it began from."""
+        categorical, some = np.flatnonzero(levels).tolist(), X[rows]
+        parts = {"scale": self.noise != "shape", "shape": self.noise != "scale"}
+        smooth = SmoothScore(some, categorical, **parts)
+
+        def judge(j: int, parents: tuple[int, ...]) -> float:
+            return smooth.regression(j, parents).evidence - self.penalty * len(parents)
+
+        order, _ = _score_order(smooth.columns.y[:, : len(levels)], known, n_jobs)
+        start, order = starting_graph(some, order, known, categorical, judge)
+        score = LearnedScore(some, categorical, smooth)
+        search = Search(score, self.penalty, known, n_jobs)
+        search.run(start, order)
+        if self.joint:
+            add_joint_parents(search, standardised(some), ~smooth.columns.discrete)
+        if len(rows) == len(X):
+            return search, order
+
+        # With enough rows the slightest misfit of a mean would buy an edge, so costs grow with n.
+        everything = SmoothScore(X, categorical, **parts, worth=len(rows) / len(X))
+        for model in search.models:
+            if isinstance(model, LearnedModel) and model.rough and model.process is not None:
+                f = score.processes.predict(model.process, X, rows)
+                everything.functions[model.node] = model.parents, f
+        start = search.graph()
+        order = causal_order(start | known.before, prefer=order)
+        search = Search(everything, self.penalty, known, n_jobs)
+        search.run(start, order)
+        return search, order
+
+
+def _score_order(X: np.ndarray, known: Constraints, n_jobs: int) -> tuple[np.ndarray, str]:
+    """SCORE's order, and a note that names its Stein estimator."""
+    rows = KernelRows(eta=0.001, stein="auto")
+    blocks, note = rows.split(X)
+    return leaf_order(blocks, partial(hessian_variance, eta=rows.eta), known.before, n_jobs), note

@@ -9,11 +9,16 @@ spline features Φ_c. σ² is profiled out. theta = log (g, w, a) has a normal p
 parents are alike, and is integrated out by Laplace's method.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import block_diag
+from scipy.spatial.distance import cdist
 
+from score.estimators.score_gp.columns import indicators, standardised
+from score.estimators.score_gp.search import NodeModel
+from score.estimators.score_gp.strips import rbf_strips, strip_rows, symmetric_product
 from score.numerics import lapack
 from score.numerics.additive import AdditiveModels
 
@@ -28,49 +33,58 @@ MAX_STEP = 2.0
 MAX_THETA = 14.0
 SINGLE_PRECISION_SIGNAL = 50.0  # past this ratio to the noise, C is too ill-conditioned for float32
 SCREEN_FEATURES = 5
-STRIP = 64
 
 
 @dataclass(frozen=True, eq=False)
-class NodeModel:
+class Process(NodeModel):
     """A fitted node. Z diag(WEIGHTS) Zᵀ estimates W = ααᵀ/σ² - C⁻¹, where α = C⁻¹y."""
 
-    node: int
-    parents: tuple[int, ...]
     theta: np.ndarray
-    evidence: float
     Z: np.ndarray
-    ceiling: float = -np.inf  # of a fit given up early: about the most it could have reached
 
 
 class Evidence:
-    """Fits and screens the nodes of X (n, d)."""
+    """Fits and screens the nodes of X (n, d), with Gaussian noise.
 
-    def __init__(self, X: np.ndarray) -> None:
+    Y (n, d): the columns as effects, if not X itself.
+    categorical: columns of level codes. As a parent, each enters by its levels' indicators.
+    """
+
+    def __init__(
+        self, X: np.ndarray, Y: np.ndarray | None = None, categorical: Collection[int] = ()
+    ) -> None:
         n, d = X.shape
-        self.X = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-12)
+        self.X = standardised(X)
+        self.Y = self.X if Y is None else Y
         splines = AdditiveModels(self.X)
-        self.Phi = []
-        for c in range(d):
-            basis = splines.basis(c, 10)
-            self.Phi.append(basis.columns.T * np.sqrt(n / np.maximum(basis.penalty, 1)))
+        self.inputs, self.Phi = [self.X[:, [c]] for c in range(d)], []
         self.screen_features = np.zeros((d, SCREEN_FEATURES, n), np.float32)
-        for c, Phi in enumerate(self.Phi):
+        for c in range(d):
+            if c in categorical:
+                self.inputs[c] = indicators(X[:, c])
+                Phi = self.inputs[c] - self.inputs[c].mean(axis=0)
+            else:
+                basis = splines.basis(c, 10)
+                Phi = basis.columns.T * np.sqrt(n / np.maximum(basis.penalty, 1))
+            self.Phi.append(Phi)
             top = Phi[:, :SCREEN_FEATURES].T
-            self.screen_features[c, : len(top)] = top / np.sqrt(np.sum(top.var(axis=1) ** 2)) ** 0.5
+            # A column can be constant in a subsample of the rows.
+            size = max(np.sum(top.var(axis=1) ** 2) ** 0.25, 1e-12)
+            self.screen_features[c, : len(top)] = top / size
         self.probes = np.random.default_rng(0).choice([-1.0, 1.0], (n, PROBES))
 
-    def root(self, node: int) -> NodeModel:
-        Z = np.column_stack([self.X[:, node], self.probes]).astype(np.float32)
-        return NodeModel(node, (), np.zeros(1), 0.0, Z)
+    def root(self, node: int) -> Process:
+        Z = np.column_stack([self.Y[:, node], self.probes]).astype(np.float32)
+        return Process(node, (), 0.0, -np.inf, np.zeros(1), Z)
 
-    def fit(self, parents: tuple[int, ...], near: NodeModel, bar: float = -np.inf) -> NodeModel:
+    def fit(self, parents: tuple[int, ...], near: Process, bar: float = -np.inf) -> Process:
         """The model of ``near.node`` on ``parents``, by Newton's method from ``near``.
 
         It is given up once its evidence is plainly going to stay below ``bar``.
         """
-        if not parents:
-            return self.root(near.node)
+        root = self.root(near.node)
+        if not parents or not root.Z[:, 0].any():  # constant: there is nothing to explain
+            return replace(root, parents=parents, theta=_prior(len(parents))[0])
         mean, covariance = _prior(len(parents))
         precision = np.linalg.inv(covariance)
         theta = _warm_start(parents, near)
@@ -91,8 +105,9 @@ class Evidence:
             if promised < SETTLED:
                 break
             if (ceiling := best - occam + OPTIMISM * promised) < bar:
-                return NodeModel(near.node, parents, theta, best - occam, kept, ceiling)
-        return NodeModel(near.node, parents, theta, best + min(promised, SETTLED) - occam, kept)
+                return Process(near.node, parents, best - occam, ceiling, theta, kept)
+        evidence = best + min(promised, SETTLED) - occam
+        return Process(near.node, parents, evidence, -np.inf, theta, kept)
 
     def likelihood(
         self, node: int, parents: tuple[int, ...], theta: np.ndarray
@@ -102,20 +117,9 @@ class Evidence:
         The value is exact. The gradient is ½ Σ W ∘ ∂C, with C⁻¹ estimated from the probes, which
         saves an inverse. The information is the average one of Gilmour et al. 1995.
         """
-        n, k = len(self.X), len(parents)
-        g, w, a = np.split(np.exp(theta), [1, k + 1])
-        dtype = np.float32 if g[0] + 2 * a.sum() < SINGLE_PRECISION_SIGNAL else np.float64
-        y, U = self.X[:, node].astype(dtype), (self.X[:, parents] * np.sqrt(w)).astype(dtype)
-        features = [
-            (np.sqrt(a_c) * self.Phi[c]).astype(dtype) for a_c, c in zip(a, parents, strict=True)
-        ]
-        Phi = np.hstack(features)
-        strips = _rbf_strips(U, theta[0])
-        C = np.empty((n, n), dtype)
-        for K, (s, e) in zip(strips, _blocks(n), strict=True):
-            np.add(K, Phi[s:e] @ Phi[s:].T, out=C[s:e, s:])
-        C[np.diag_indices(n)] += 1
-        lapack.factorise(C)
+        U, starts, features, strips, C = self._factorised(parents, theta)
+        (n, k), dtype = U.shape, C.dtype
+        y = self.Y[:, node].astype(dtype)
         white = lapack.half_solve(C, y)
         sigma2 = float(white @ white) / n
         white /= np.sqrt(sigma2)
@@ -124,21 +128,21 @@ class Evidence:
 
         # Σ_b K_ab α_b (u_a - u_b)² and Σ_ab W_ab K_ab (u_a - u_b)², with the squares expanded.
         ones_U = np.column_stack([np.ones(n, dtype), U])
-        moments = _symmetric_product(strips, alpha * np.hstack([ones_U, U**2]))
+        moments = symmetric_product(strips, alpha * np.hstack([ones_U, U**2]))
         K_alpha, KU, KU2 = np.split(moments, [1, k + 1], axis=1)
-        for K, (s, e) in zip(strips, _blocks(n), strict=True):
+        for K, (s, e) in zip(strips, strip_rows(n), strict=True):
             K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
-        WK = _symmetric_product(strips, ones_U)
+        WK = symmetric_product(strips, ones_U)
         projections = [F.T @ Z for F in features]
         gradient = np.concatenate(
             [
                 [WK[:, 0].sum()],
-                (U * WK[:, 1:] - U**2 * WK[:, :1]).sum(axis=0),
+                np.add.reduceat((U * WK[:, 1:] - U**2 * WK[:, :1]).sum(axis=0), starts),
                 [(p**2).sum(axis=0) @ WEIGHTS for p in projections],
             ]
         )
         dC_alpha = np.column_stack(
-            [K_alpha, U * KU - (U**2 * K_alpha + KU2) / 2]
+            [K_alpha, np.add.reduceat(U * KU - (U**2 * K_alpha + KU2) / 2, starts, axis=1)]
             + [F @ p[:, 0] for F, p in zip(features, projections, strict=True)]
         )
         V = lapack.half_solve(C, dC_alpha).astype(float)
@@ -146,7 +150,59 @@ class Evidence:
         value = -n * np.log(sigma2) / 2 - np.log(C.diagonal(), dtype=float).sum()
         return value, gradient / 2, V.T @ V / 2, Z.astype(np.float32)
 
-    def screen(self, model: NodeModel, candidates: np.ndarray) -> np.ndarray:
+    def leave_one_out(self, model: Process) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's residual (n,) from the other rows' prediction, and its variance (n,) in σ²."""
+        M = self._factorised(model.parents, model.theta)[-1].astype(float)
+        lapack.half_invert(M)  # C⁻¹ = M Mᵀ
+        v = 1 / np.einsum("ab,ab->a", M, M)
+        return v * (M @ (self.Y[:, model.node] @ M)), v
+
+    def predict(self, model: Process, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The fitted function on all of X (N, d), of which ``rows`` (n,) are this object's own.
+
+        Those rows are predicted without themselves. The additive part is left out: it is the
+        joint part that no cheaper model can follow.
+        """
+        k, own = len(model.parents), X[rows]
+        C = self._factorised(model.parents, model.theta)[-1]
+        alpha = lapack.solve(C, self.Y[:, model.node]).astype(float)
+        inputs = [
+            (X[:, [c]] - own[:, c].mean()) / max(own[:, c].std(), 1e-12)
+            if self.inputs[c].shape[1] == 1
+            else X[:, [c]] == np.unique(own[:, c])
+            for c in model.parents
+        ]
+        U = _scaled(inputs, np.exp(model.theta[1 : k + 1]))
+        chunks = np.array_split(U, -(-len(U) // 500))
+        f = np.exp(model.theta[0]) * np.concatenate(
+            [np.exp(-cdist(chunk, U[rows], "sqeuclidean") / 2) @ alpha for chunk in chunks]
+        )
+        # A row's fit exceeds its prediction by the gap between its two residuals.
+        f[rows] -= self.leave_one_out(model)[0] - alpha
+        return f
+
+    def _factorised(
+        self, parents: tuple[int, ...], theta: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, list[np.ndarray], list[np.ndarray], np.ndarray]:
+        """The scaled inputs, each parent's first one, the features, the kernel and C's factor."""
+        n, k = len(self.X), len(parents)
+        g, w, a = np.split(np.exp(theta), [1, k + 1])
+        dtype = np.float32 if g[0] + 2 * a.sum() < SINGLE_PRECISION_SIGNAL else np.float64
+        inputs = [self.inputs[c] for c in parents]
+        U, starts = _scaled(inputs, w).astype(dtype), np.cumsum([0, *(x.shape[1] for x in inputs)])
+        features = [
+            (np.sqrt(a_c) * self.Phi[c]).astype(dtype) for a_c, c in zip(a, parents, strict=True)
+        ]
+        Phi = np.hstack(features)
+        strips = rbf_strips(U, theta[0])
+        C = np.empty((n, n), dtype)
+        for K, (s, e) in zip(strips, strip_rows(n), strict=True):
+            np.add(K, Phi[s:e] @ Phi[s:].T, out=C[s:e, s:])
+        C[np.diag_indices(n)] += 1
+        lapack.factorise(C)
+        return U, starts[:-1], features, strips, C
+
+    def screen(self, model: Process, candidates: np.ndarray) -> np.ndarray:
         """A z-score for each candidate parent, from the fitted model alone.
 
         It is the larger of two score tests: for a part of C that is the joint kernel times a
@@ -155,16 +211,21 @@ class Evidence:
         n, k = len(self.X), len(model.parents)
         Z = model.Z
         F = self.screen_features[candidates].reshape(-1, n).T
-        U = self.X[:, model.parents] * np.exp(model.theta[1 : k + 1] / 2)
+        inputs = [self.inputs[c] for c in model.parents]
+        U = _scaled(inputs, np.exp(model.theta[1 : k + 1])) if k else np.empty((n, 0))
         joint, norm = np.zeros(F.shape[1]), 0.0
-        for K, (s, e) in zip(_rbf_strips(U.astype("f4"), 0.0), _blocks(n), strict=True):
+        for K, (s, e) in zip(rbf_strips(U.astype("f4"), 0.0), strip_rows(n), strict=True):
             K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
             K[:, : e - s] = np.triu(K[:, : e - s], 1)
             joint += np.einsum("af,af->f", F[s:e], K @ F[s:])
             norm += float(np.vdot(K, K))
-        additive = (F.T @ Z) ** 2 @ WEIGHTS / (np.sqrt(2) * (Z[:, 0] @ Z[:, 0]))
+        additive = (F.T @ Z) ** 2 @ WEIGHTS / (np.sqrt(2) * max(Z[:, 0] @ Z[:, 0], 1e-12))
         z = np.stack([joint / np.sqrt(norm), additive])
         return z.reshape(2, len(candidates), -1).sum(axis=2).max(axis=0)
+
+
+def _scaled(inputs: list[np.ndarray], w: np.ndarray) -> np.ndarray:
+    return np.hstack([x * np.sqrt(w_c) for x, w_c in zip(inputs, w, strict=True)])
 
 
 def _prior(k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -176,7 +237,7 @@ def _prior(k: int) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _warm_start(parents: tuple[int, ...], near: NodeModel) -> np.ndarray:
+def _warm_start(parents: tuple[int, ...], near: Process) -> np.ndarray:
     """Keep what ``near`` has found, and start a new parent at the mean of the others."""
     if not near.parents:
         return _prior(len(parents))[0]
@@ -184,28 +245,3 @@ def _warm_start(parents: tuple[int, ...], near: NodeModel) -> np.ndarray:
     columns = dict(zip(near.parents, known.T, strict=True))
     start = np.column_stack([columns.get(c, known.mean(axis=1)) for c in parents])
     return np.append(near.theta[0], start)
-
-
-def _blocks(n: int) -> list[tuple[int, int]]:
-    """The rows [s:e] of each strip. The strips [s:e, s:] cover the triangle, and little more."""
-    return [(start, min(start + STRIP, n)) for start in range(0, n, STRIP)]
-
-
-def _rbf_strips(U: np.ndarray, log_g: float) -> list[np.ndarray]:
-    """The upper triangle of g · exp(-|u_a - u_b|² / 2), as strips of rows [s:e, s:]."""
-    half_norms, ones = np.einsum("ak,ak->a", U, U) / 2, np.ones(len(U), U.dtype)
-    left = np.column_stack([U, float(log_g) - half_norms, ones])
-    right = np.column_stack([U, ones, -half_norms])
-    strips = [left[s:e] @ right[s:].T for s, e in _blocks(len(U))]
-    floor = -16 if U.dtype == np.float32 else -60  # products of smaller values are slow denormals
-    for strip in strips:
-        np.exp(np.clip(strip, floor, float(log_g), out=strip), out=strip)
-    return strips
-
-
-def _symmetric_product(strips: list[np.ndarray], B: np.ndarray) -> np.ndarray:
-    out = np.zeros_like(B)
-    for strip, (s, e) in zip(strips, _blocks(len(B)), strict=True):
-        out[s:e] += strip @ B[s:]
-        out[e:] += strip[:, e - s :].T @ B[s:e]
-    return out

@@ -1,11 +1,13 @@
-"""Local search over DAGs for the highest Gaussian-process evidence."""
+"""Local search over DAGs, for any score that is a sum over nodes."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
 from score.core.graphs import complete_dag
 from score.core.parallel import thread_map
 from score.core.prior import Constraints
-from score.estimators.score_gp.evidence import Evidence, NodeModel
 
 PROMISING_Z = 2.0
 TRIES = 2  # candidates fitted at each step of growth
@@ -15,12 +17,37 @@ NEAR_MISS = 15.0  # a reversal that loses less than this is retried with both no
 MAX_SWEEPS = 10
 
 
+@dataclass(frozen=True, eq=False)
+class NodeModel:
+    """A node fitted on its parents. A score adds what it needs to screen and to refit."""
+
+    node: int
+    parents: tuple[int, ...]
+    evidence: float
+    ceiling: float  # of a fit given up early, about the most it could have reached; else -inf
+
+
+class NodeScore(Protocol):
+    """The evidence, in nats, for a node's parents. It is given back only models that it made."""
+
+    def root(self, node: int) -> NodeModel:
+        """The node with no parents."""
+
+    def fit(self, parents: tuple[int, ...], near: Any, bar: float) -> NodeModel:
+        """``near``'s node on ``parents``. Evidence below ``bar`` may be understated."""
+
+    def screen(self, model: Any, candidates: np.ndarray) -> np.ndarray:
+        """A z-score for adding each candidate, at far less than the cost of its fit."""
+
+
 class Search:
     """The score of a graph is the sum of its nodes' evidence, less ``penalty`` for each edge."""
 
-    def __init__(self, X: np.ndarray, penalty: float, known: Constraints, n_jobs: int) -> None:
-        self.evidence, self.penalty, self.known, self.n_jobs = Evidence(X), penalty, known, n_jobs
-        self.d = X.shape[1]
+    def __init__(
+        self, evidence: NodeScore, penalty: float, known: Constraints, n_jobs: int
+    ) -> None:
+        self.evidence, self.penalty, self.known, self.n_jobs = evidence, penalty, known, n_jobs
+        self.d = len(known.allowed)
         self.models = [self.evidence.root(j) for j in range(self.d)]
         # One cache a node. No two threads work on one node, so no result depends on timing.
         self.fits: list[dict[tuple[int, ...], NodeModel]] = [{} for _ in range(self.d)]
@@ -94,12 +121,17 @@ class Search:
             best = max(best, model, key=self.score)
         return best
 
-    def promising(self, model: NodeModel, possible: np.ndarray) -> list[int]:
+    def screened(self, model: NodeModel, possible: np.ndarray) -> np.ndarray:
+        """(d,): the z-score of each possible new parent, and -inf elsewhere."""
         z = self.screens[model.node].setdefault(model.parents, np.full(self.d, np.nan))
         z[[*model.parents]] = -np.inf
         if len(new := np.flatnonzero(possible & np.isnan(z))):
             z[new] = self.evidence.screen(model, new)
-        candidates = np.flatnonzero(possible & (z > PROMISING_Z))
+        return np.where(possible, z, -np.inf)
+
+    def promising(self, model: NodeModel, possible: np.ndarray) -> list[int]:
+        z = self.screened(model, possible)
+        candidates = np.flatnonzero(z > PROMISING_Z)
         return candidates[np.argsort(-z[candidates])[:TRIES]].tolist()
 
     def shrunk(self, model: NodeModel) -> NodeModel:

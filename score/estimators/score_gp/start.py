@@ -5,33 +5,57 @@ turn is tried at every position, as in BOSS (Andrews et al. 2023). An order is s
 each node on a few spline columns of its predecessors, chosen stepwise from one Gram matrix.
 """
 
+from collections.abc import Callable, Collection
+
 import numpy as np
-from numba import njit
 
 from score.core.graphs import causal_order, complete_dag
 from score.core.prior import Constraints
 from score.core.progress import track
 from score.estimators.ordering import r2_order
+from score.estimators.score_gp.columns import indicators, standardised
 from score.numerics.additive import AdditiveModels
 from score.numerics.additive.splines import MAX_DIMENSION
+from score.numerics.compiling import compiled
 
 MOST_COLUMNS = 60
 MAX_SWEEPS = 10
 RANDOM_STARTS = 6
+JUDGED_STARTS = 2
 MOST_VARIABLES = 100  # a sweep makes 3 d² regressions
+
+#: The score of a node on the parents that the stepwise regression chose.
+Judge = Callable[[int, tuple[int, ...]], float]
 
 
 def starting_graph(
-    models: AdditiveModels, order: np.ndarray, known: Constraints
+    X: np.ndarray,
+    order: np.ndarray,
+    known: Constraints,
+    categorical: Collection[int] = (),
+    judge: Judge | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A boolean (d, d) DAG and its order: the best found from ``order`` and a few other starts."""
-    d = len(order)
-    search = OrderSearch([models.basis(c, MAX_DIMENSION).columns for c in range(d)], known)
+    """A boolean (d, d) DAG and its order: the best found from ``order`` and a few other starts.
+
+    With a ``judge``, the best of those orders are then improved under its score.
+    """
+    d, splines = X.shape[1], AdditiveModels(X)
+    features = [
+        np.linalg.qr(standardised(indicators(X[:, c])[:, 1:]))[0].T
+        if c in categorical and np.ptp(X[:, c])
+        else splines.basis(c, MAX_DIMENSION).columns
+        for c in range(d)
+    ]
+    search = OrderSearch(features, known, categorical)
     if d <= MOST_VARIABLES:
-        by_r2 = r2_order(models.X)
         rng = np.random.default_rng(0)
+        by_r2 = r2_order(X) if np.ptp(X, axis=0).all() else order
         starts = [order, by_r2, *(rng.permutation(d) for _ in range(RANDOM_STARTS))]
         found = [search.improved(start) for start in track(starts, "order search")]
+        if judge is not None:
+            search.judge = judge
+            found = sorted(found, key=lambda order: -round(search.score(order), 3))
+            found = [search.improved(start) for start in track(found[:JUDGED_STARTS], "noise")]
         order = max(found, key=lambda order: round(search.score(order), 3))
     return search.graph(order), order
 
@@ -39,17 +63,30 @@ def starting_graph(
 class OrderSearch:
     """features[c] (q, n): orthonormal centred functions of column c, the first of them linear."""
 
-    def __init__(self, features: list[np.ndarray], known: Constraints) -> None:
+    def __init__(
+        self, features: list[np.ndarray], known: Constraints, categorical: Collection[int] = ()
+    ) -> None:
         self.d, self.n, self.known = len(features), features[0].shape[1], known
         Z = np.vstack(features)
         self.G, self.owner = Z @ Z.T, np.repeat(np.arange(self.d), [len(F) for F in features])
-        self.own_column = np.searchsorted(self.owner, np.arange(self.d))
+        # As an effect, a number is its linear column, and a category is all of its own.
+        self.own_columns = [
+            np.flatnonzero(self.owner == j)[: None if j in categorical else 1]
+            for j in range(self.d)
+        ]
+        self.judge: Judge | None = None
         self.cache: dict[tuple[int, bytes], tuple[float, np.ndarray]] = {}
 
     def fit(self, j: int, predecessors: np.ndarray) -> tuple[float, np.ndarray]:
         usable = predecessors & self.known.allowed[:, j]
         if (key := (j, usable.tobytes())) not in self.cache:
-            self.cache[key] = stepwise(self.G, self.own_column[j], self.owner, usable, self.n)
+            fits = [stepwise(self.G, y, self.owner, usable, self.n) for y in self.own_columns[j]]
+            value, columns = fits[0]
+            if len(fits) > 1:
+                value, columns = sum(f[0] for f in fits), np.concatenate([f[1] for f in fits])
+            if self.judge is not None:
+                value = self.judge(j, tuple(sorted({*self.owner[columns].tolist()})))
+            self.cache[key] = value, columns
         return self.cache[key]
 
     def score(self, order: np.ndarray) -> float:
@@ -91,7 +128,7 @@ class OrderSearch:
         return first + int(scores[first : last + 1].round(6).argmax())
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def stepwise(
     G: np.ndarray, y: int, owner: np.ndarray, usable: np.ndarray, n: int
 ) -> tuple[float, np.ndarray]:

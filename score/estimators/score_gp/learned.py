@@ -1,0 +1,156 @@
+"""The evidence for a node's parents when its noise is learned: X_j = f_j + σ_j · ε_j.
+
+f_j is a smooth regression or a Gaussian process, whichever has more evidence. The noise's scale and
+shape are learned from that model's leave-one-out residuals.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from score.estimators.score_gp.columns import Columns, standardised
+from score.estimators.score_gp.evidence import Evidence, Process
+from score.estimators.score_gp.noise import learn_scale, noise_gain, scale_features
+from score.estimators.score_gp.ridge import chi_square
+from score.estimators.score_gp.search import NodeModel
+from score.estimators.score_gp.smooth import Regression, classify, regress
+
+WARP_COST = 5.0  # nats
+HOPE = 5.0  # nats by which a process's noise may gain more than the regression's did
+SCREEN_FEATURES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedModel(NodeModel):
+    """``rough`` says that the evidence is the process's, and ``gain`` is its noise's part."""
+
+    regression: Regression
+    process: Process | None = None
+    rough: bool = False
+    gain: float = 0.0
+
+
+class SmoothScore:
+    """The regressions alone, on all rows of X (n, d).
+
+    worth: a factor on all evidence. Under 1, it makes every cost grow with n.
+    scale, shape: whether to learn those parts of the noise.
+    functions: for some nodes, a set of parents and a function (n,) of them that is known to fit.
+    """
+
+    def __init__(
+        self,
+        X: np.ndarray,
+        categorical: Collection[int],
+        scale: bool = True,
+        shape: bool = True,
+        worth: float = 1.0,
+    ) -> None:
+        self.columns = Columns(X, categorical)
+        self.scale, self.shape, self.worth = scale, shape, worth
+        self.functions: dict[int, tuple[tuple[int, ...], np.ndarray]] = {}
+        self._fits: dict[tuple[int, tuple[int, ...]], Regression] = {}
+
+    def regression(self, node: int, parents: tuple[int, ...]) -> Regression:
+        if (node, parents) not in self._fits:
+            columns, fits = self.columns, []
+            if columns.classes[node] is not None:
+                fits.append(classify(columns, node, parents))
+            if not columns.discrete[node]:
+                needs, f = self.functions.get(node, ((), None))
+                extra = [f[:, None]] if f is not None and set(needs) <= set(parents) else []
+                fits.append(regress(columns, node, parents, extra, self.scale, self.shape))
+                if parents and (credit := self.credit(columns.d + node)) > 0:
+                    fit = regress(columns, columns.d + node, parents, extra, self.scale)
+                    fits.append(replace(fit, evidence=fit.evidence + credit))
+            self._fits[node, parents] = max(fits, key=lambda fit: fit.evidence)
+        return self._fits[node, parents]
+
+    def credit(self, target: int) -> float:
+        """What turns the evidence for a column's normal scores into evidence for the column.
+
+        That is the warp's log Jacobian, which equals the gain of the column's own density.
+        """
+        node = target - self.columns.d
+        return self.regression(node, ()).gain - WARP_COST if node >= 0 else 0.0
+
+    def root(self, node: int) -> LearnedModel:
+        return self._model(node, ())
+
+    def fit(self, parents: tuple[int, ...], near: NodeModel, bar: float) -> LearnedModel:
+        return self._model(near.node, parents)
+
+    def _model(self, node: int, parents: tuple[int, ...]) -> LearnedModel:
+        fit = self.regression(node, parents)
+        return LearnedModel(node, parents, self.worth * fit.evidence, -np.inf, fit)
+
+    def screen(self, model: LearnedModel, candidates: np.ndarray) -> np.ndarray:
+        """The largest of the score tests for a line, a curve, products and a scale."""
+        columns, E, weight = self.columns, model.regression.E, model.regression.weight[:, None]
+        present = [columns.smooth[c][:, :SCREEN_FEATURES] for c in model.parents]
+        Q = np.linalg.qr(np.hstack([np.ones_like(weight), *present]) * weight)[0]
+        lines = np.hstack([np.empty((columns.n, 0)), *(F[:, :1] for F in present)]) * weight
+        sizes = standardised(np.abs(E[:, :1]))
+        z = np.empty(len(candidates))
+        for k, c in enumerate(candidates):
+            F = columns.smooth[c][:, : None if columns.discrete[c] else SCREEN_FEATURES] * weight
+            F -= Q @ (Q.T @ F)
+            tests = [(F[:, :1], E), (F, E)]
+            if model.parents:
+                tests.append((lines * columns.low[c][:, :1], E))
+            if self.scale and not columns.discrete[model.node]:
+                tests.append((columns.bounded[c], sizes))
+            # One more sigma, as a fit pays only past about three and there are several tests.
+            z[k] = max(_z_score(*chi_square(*test), self.worth) for test in tests) - 0.5
+        return z
+
+
+class LearnedScore:
+    """The regressions of ``smooth``, and Gaussian processes on the same rows X (n, d)."""
+
+    def __init__(self, X: np.ndarray, categorical: Collection[int], smooth: SmoothScore) -> None:
+        self.smooth, self.processes = smooth, Evidence(X, smooth.columns.y, categorical)
+
+    def root(self, node: int) -> LearnedModel:
+        fit = self.smooth.regression(node, ())
+        process = None if self.smooth.columns.discrete[node] else self.processes.root(node)
+        return LearnedModel(node, (), fit.evidence, -np.inf, fit, process)
+
+    def fit(self, parents: tuple[int, ...], near: LearnedModel, bar: float) -> LearnedModel:
+        if not parents or near.process is None:
+            return self.smooth.fit(parents, near, bar) if parents else self.root(near.node)
+        node, fit = near.node, self.smooth.regression(near.node, parents)
+        credit, start = self.smooth.credit(fit.target), replace(near.process, node=fit.target)
+        hope = credit + HOPE + max(fit.gain, near.gain * (near.process.node == fit.target))
+        process = self.processes.fit(parents, start, max(bar, fit.evidence) - hope)
+        ceiling = max(process.evidence, process.ceiling) + hope
+        if ceiling < max(bar, fit.evidence):
+            ceiling = ceiling if ceiling > fit.evidence else -np.inf
+            return LearnedModel(node, parents, fit.evidence, ceiling, fit, process, False, fit.gain)
+        gain = self.noise_gain(process)
+        evidence = max(process.evidence + credit + gain, fit.evidence)
+        rough = evidence > fit.evidence
+        return LearnedModel(node, parents, evidence, -np.inf, fit, process, rough, gain)
+
+    def noise_gain(self, process: Process) -> float:
+        columns = self.smooth.columns
+        residual, variance = self.processes.leave_one_out(process)
+        r, mean = residual / np.sqrt(variance), columns.y[:, process.node] - residual
+        groups = scale_features(columns, process.parents, mean) if self.smooth.scale else []
+        return noise_gain(r, learn_scale(r, groups), self.smooth.shape)
+
+    def screen(self, model: LearnedModel, candidates: np.ndarray) -> np.ndarray:
+        """By both models, unless the process is far ahead."""
+        if model.process is None:
+            return self.smooth.screen(model, candidates)
+        z = self.processes.screen(model.process, candidates)
+        if model.evidence > model.regression.evidence + 10 * HOPE:
+            return z
+        return np.maximum(z, self.smooth.screen(model, candidates))
+
+
+def _z_score(explained: float, df: int, worth: float) -> float:
+    """A chi-square as a standard normal, by Wilson and Hilferty's cube root."""
+    ratio, v = worth * explained / max(df, 1), 2 / (9 * max(df, 1))
+    return (ratio ** (1 / 3) - 1 + v) / np.sqrt(v)

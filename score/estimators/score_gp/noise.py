@@ -1,0 +1,70 @@
+"""The noise of one node, σ(parents) · ε, learned from the residuals of any model of its mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from score.estimators.score_gp.columns import Columns, rank_features
+from score.estimators.score_gp.density import shape_gain
+from score.estimators.score_gp.ridge import Design, excess
+
+ROBUST = 6.0  # a residual counts as at most this many mean sizes
+STEPS = 6
+WIDEST = 4.0  # log σ stays within this of its mean
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """σ (n,) up to a factor, and what its features cost in nats."""
+
+    sigma: np.ndarray
+    cost: float
+
+
+def scale_features(columns: Columns, parents: Sequence[int], mean: np.ndarray) -> list[np.ndarray]:
+    """Each parent's own, and the fitted mean's (n,): noise often grows with the signal."""
+    groups = [columns.bounded[c] for c in parents]
+    return [*groups, rank_features(mean)] if len(parents) > 1 and mean.var() > 0.1 else groups
+
+
+def learn_scale(r: np.ndarray, groups: Sequence[np.ndarray]) -> Scale | None:
+    """Regress |r| (n,) on the groups that pass a score test, with a log link; None if none does.
+
+    Sizes lose little to squares under Gaussian noise, and withstand heavy tails.
+    """
+    size = np.abs(r) / max(np.abs(r).mean(), 1e-150)
+    u = np.minimum(size, ROBUST)
+    standard = ((u - u.mean()) / max(u.std(), 1e-9))[:, None]
+    if not (passed := [F for F in groups if excess(F, standard) > 0]):
+        return None
+    design = Design(len(r), [], 0)
+    design.add(passed, 0.03, np.log(len(groups)))
+    G, eta = design.F.T @ design.F, np.zeros(len(r))
+    for left in range(STEPS, -1, -1):  # Fisher scoring: with a log link, the weights are constant
+        dispersion = max(u.var(), 0.1)
+        V, freedom, occam = design.posterior(G / dispersion)
+        beta = V @ ((eta + u - 1) @ design.F) / dispersion
+        eta = np.clip(design.F @ beta, beta[0] - WIDEST, beta[0] + WIDEST)
+        u = np.minimum(size * np.exp(-eta), ROBUST)
+        if left:
+            design.adapt(beta**2, freedom)
+    constant = np.log1p(design.a[0] * len(r) / dispersion) / 2  # a constant σ has that factor too
+    return Scale(np.exp(eta - eta.mean()), occam - constant + design.charge(beta**2, freedom))
+
+
+def gaussian(r: np.ndarray, sigma: np.ndarray) -> float:
+    """The log-likelihood of r (n,) under N(0, c σ²) with the best c, over n standard Gaussians'."""
+    return -len(r) * np.log(max(np.mean((r / sigma) ** 2), 1e-12)) / 2 - np.log(sigma).sum()
+
+
+def noise_gain(r: np.ndarray, scale: Scale | None, shape: bool = True) -> float:
+    """The nats by which learned noise beats Gaussian noise of constant variance on r (n,).
+
+    It is the better of a constant scale and ``scale``, each with a learned shape.
+    """
+    plain = shape_gain(r) if shape else 0.0
+    if scale is None:
+        return plain
+    scaled = gaussian(r, scale.sigma) - gaussian(r, np.ones(len(r))) - scale.cost
+    return max(plain, scaled + (shape_gain(r / scale.sigma) if shape else 0.0))
