@@ -4,6 +4,7 @@ import score
 from score.plugins.estimator import from_estimator
 
 DISPLAY = "ScoreGP"
+SCORES = "log odds"
 CITATION = (
     "This project (see CITATION.cff), starting from the order of Rolland, Cevher, Kleindessner, "
     "Russell, Janzing, Schölkopf and Locatello (2022). Score matching enables causal discovery "

@@ -60,7 +60,8 @@ def test_commands_keep_their_flags(command, flags, capsys):
 def test_deterministic_methods_give_the_same_answers(name, then):
     case, method = name.split()
     X = pd.read_csv(Path(__file__).parent / "reference" / case / "data.csv").to_numpy()[:400]
-    options = {"screen": "mean"} if method == "das" else {}  # the default is now its authors'
+    # DAS now screens as its authors do, and ScoreGP also searches for sets of joint parents.
+    options = {"das": {"screen": "mean"}, "score_gp": {"joint": False}}.get(method, {})
     found = catalogue.run_baseline(catalogue.find("baselines", method), X, seed=0, options=options)
     assert np.argwhere(found.adjacency).tolist() == then["edges"]
     assert (None if found.order is None else found.order.tolist()) == then["order"]

@@ -4,6 +4,7 @@ This follows scikit-learn's protocol without importing it, which would cost ever
 """
 
 import inspect
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -17,6 +18,7 @@ from score.core.graphs import causal_order
 from score.core.options import Check
 from score.core.parallel import blas_threads, core_count
 from score.core.prior import Constraints, Prior
+from score.estimators.forbidden import UnjoinedWarning, unjoined
 
 
 class Estimator:
@@ -67,6 +69,9 @@ class Estimator:
         self.estimate_ = found = self._fit_samples(samples, known)
         self.adjacency_, self.order_ = np.asarray(found.adjacency), np.asarray(found.order)
         self.p_values_, self.scores_ = found.p_values, found.scores
+        if self.prior is not None:
+            for message in unjoined(samples.values, self.adjacency_, known, names):
+                warnings.warn(message, UnjoinedWarning, stacklevel=2)
         self.n_features_in_ = d
         vars(self).pop("feature_names_in_", None)
         if hasattr(X, "columns"):
