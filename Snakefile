@@ -60,8 +60,29 @@ rule evaluate:
         "({JOB} {output} $PPID) || ({JOB} {output} $PPID lost)"
 
 
+# On a cluster, these two are not grouped with other jobs.
+use rule fit as fit_alone with:
+    wildcard_constraints:
+        job=study.alone,
+    threads: study.threads
+    resources:
+        runtime=study.minutes,
+        cpus_per_task=study.threads,
+        mem_mb=study.megabytes,
+        gpu=study.gpus,
+
+
+use rule evaluate as select with:
+    wildcard_constraints:
+        job=".*/choice-[^/]*",
+
+
+ruleorder: fit_alone > fit
+ruleorder: select > evaluate
+
+
 rule aggregate:
-    """runs.csv, study.json and graphs.json"""
+    """runs.csv, study.json and graphs.parquet"""
     input:
         study.needs("aggregate"),
     output:

@@ -22,17 +22,23 @@ _EXPORTS = {
     "InputError": "score.core.errors",
     "NoGAM": "score.estimators.score.nogam",
     "Prior": "score.core.prior",
+    "Results": "score.bench.loading",
     "SCORE": "score.estimators.score",
     "ScoreGP": "score.estimators.score_gp",
     "SortAndPrune": "score.estimators.sorting",
     "discover": "score.discovery",
     "evaluate": "score.evaluation",
+    "load": "score.bench.loading",
+    "run_study": "score.bench.jobs.running",
     "simulate": "score.simulation",
 }
 __all__ = list(_EXPORTS)
 sys.meta_path.insert(0, _moved.Importer())
 
 if TYPE_CHECKING:
+    from score.bench.jobs.running import run_study as run_study
+    from score.bench.loading import Results as Results
+    from score.bench.loading import load as load
     from score.core.contracts import Dataset as Dataset
     from score.core.contracts import Estimate as Estimate
     from score.core.errors import DataWarning as DataWarning

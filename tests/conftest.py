@@ -1,9 +1,16 @@
 """A user's working directory, for tests that run the commands as a user does."""
 
 import csv
+import importlib
+import os
 import subprocess
 import sys
+import sysconfig
 import textwrap
+import traceback
+import venv
+from importlib import metadata
+from pathlib import Path
 
 import pytest
 
@@ -38,5 +45,66 @@ class Project:
 def project(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))  # plug-ins add finders to it
+    monkeypatch.setattr(sys, "path", list(sys.path))  # plug-ins add their folders to it
     return Project(tmp_path)
+
+
+@pytest.fixture
+def bench(project, monkeypatch, capsys):
+    """``score bench`` with the real jobs, but forked from here in turn, and with no drawing.
+
+    That saves the seconds that Snakemake and each job's imports take. Gives the exit status and
+    all that was printed.
+    """
+    from score.bench.jobs import job, launch, store
+    from score.cli import main
+
+    for module in ("aggregate", "tasks.generate", "tasks.evaluate", "tasks.recognise"):
+        importlib.import_module(f"score.bench.jobs.{module}")
+
+    def run_job(folder, name):
+        if (pid := os.fork()) == 0:
+            try:
+                sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+                os.environ.pop("OMP_NUM_THREADS", None)
+                job.main(str(folder), name, str(os.getppid()))
+                os._exit(0)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)
+        os.waitpid(pid, 0)
+
+    def in_turn(progress, log, extra):
+        folder, rules = progress.folder, progress.plan["jobs"]
+        jobs = {name: spec for rule in rules.values() for name, spec in rule.items()}
+        log.touch()
+
+        def make(name):
+            if not (folder / name).exists() and all([make(need) for need in jobs[name]["needs"]]):
+                if name in rules["render"]:
+                    store.write(folder / name, {"status": "ok", "wrote": {}})
+                else:
+                    run_job(folder, name)
+            return (folder / name).exists()
+
+        return int(not all(map(make, reversed(jobs))))
+
+    def run(*arguments):
+        status = main(["bench", *map(str, arguments)])
+        return status, "".join(capsys.readouterr())
+
+    monkeypatch.setattr(launch, "_snakemake", in_turn)
+    return run
+
+
+@pytest.fixture(scope="session")
+def numpy_only(tmp_path_factory):
+    """The interpreter of a second virtual environment, which has NumPy and nothing else."""
+    root = tmp_path_factory.mktemp("second environment")
+    venv.create(root, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": root}))
+    numpy = metadata.distribution("numpy")
+    for top in {file.parts[0] for file in numpy.files} - {".."}:
+        (packages / top).symlink_to(numpy.locate_file(top))
+    return root / "bin" / "python"

@@ -191,7 +191,7 @@ def test_one_core_and_two_give_the_same_graphs(project):
         assert done.returncode == 0, done.stderr
     assert [row["status"] for row in project.rows("1")] == ["ok", "ok"]
     assert project.rows("1") == project.rows("2")
-    assert Path("1/graphs.json").read_text() == Path("2/graphs.json").read_text()
+    assert Path("1/graphs.parquet").read_bytes() == Path("2/graphs.parquet").read_bytes()
 
 
 def test_bare_snakemake_plans_the_paper_study(project):

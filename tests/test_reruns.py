@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from score import InputError
 from score.bench import study
 from score.bench.jobs import plan, store
-from score.bench.jobs.fingerprint import fingerprint
+from score.bench.jobs.fingerprint import file_digest, fingerprint
 from score.plugins.catalogue import shipped
 
 STUDY = """\
@@ -67,6 +68,9 @@ def both_seeds(*methods):
         ("s.yaml", "k: 1", "k: 2", both_seeds("mine")),
         ("s.yaml", "k: 1", "k: true", both_seeds("mine")),
         ("s.yaml", "k: 1", "k: 1, label: renamed", []),
+        ("s.yaml", "k: 1", "k: 1, display: Ours, memory: 1GB", []),
+        ("s.yaml", "k: 1", "k: 1, threads: 2", both_seeds("mine")),
+        ("s.yaml", "k: 1", "grid: {k: [1, 2]}", both_seeds("mine_k=2")),
         ("baselines/mine.py", "core", "core; k += 1", both_seeds("mine")),
         ("baselines/mine.py", '"""Old."""', '"""New."""\n# a comment', both_seeds("mine")),
         ("baselines/_unused.py", "1", "2", []),
@@ -103,7 +107,7 @@ def test_an_edited_metric_evaluates_again(project, before):
 )
 def test_when_a_record_stands(project, before, record, timeout, retry, reruns):
     path = Path("out/jobs", next(iter(before["jobs"]["fit"])))
-    store.write(path, record and record | {"timeout": 10})
+    store.write(path, record and record | {"timeout": 10, "memory_mb": None})
     project.write("s.yaml", STUDY.replace("timeout: 10", f"timeout: {timeout}"))
     assert new_fits(before, planned(retry)) == [("mine", 0)] * reruns
 
@@ -125,6 +129,44 @@ def test_a_shipped_method_depends_on_its_own_library_code_alone():
 
 def test_names_that_a_package_loads_lazily_are_followed():
     assert {"score/reading/tables.py", "score/reading/graphs.py"} <= reached("generators/folder.py")
+
+
+def test_a_missing_file_is_an_error(project):
+    with pytest.raises(InputError, match="gone.py"):
+        fingerprint([Path("gone.py")])
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("score/bench/jobs/aggregate.py", "aggregate render"),
+        ("score/bench/results/runs_file.py", "aggregate render"),
+        ("score/bench/render/__init__.py", "render"),
+        ("studies/published.csv", "render"),
+        ("score/bench/results/sketch.py", "evaluate aggregate render"),
+        ("score/bench/results/records.py", "evaluate aggregate render"),
+        ("score/bench/jobs/tasks/evaluate.py", "evaluate aggregate render"),
+        ("score/evaluation/sortability.py", "evaluate aggregate render"),
+        ("score/evaluation/distances.py", "evaluate aggregate render"),
+        ("score/bench/jobs/tasks/fit.py", "fit evaluate aggregate render"),
+        ("score/plugins/command.py", "fit evaluate aggregate render"),
+        ("score/plugins/catalogue.py", "generate fit evaluate aggregate render"),
+        ("score/bench/jobs/supervisor.py", "generate fit evaluate aggregate render"),
+        ("score/bench/jobs/summary.py", ""),
+    ],
+)
+def test_an_edit_to_the_engine_reruns_the_jobs_that_use_it(before, monkeypatch, file, expected):
+    edited = shipped(file)
+    assert edited.is_file()
+    for module in ("fingerprint", "keys"):
+        monkeypatch.setattr(
+            f"score.bench.jobs.{module}.file_digest",
+            lambda path: "edited" if path == edited else file_digest(path),
+        )
+    renamed = [
+        rule for rule, jobs in planned()["jobs"].items() if jobs.keys() - before["jobs"][rule]
+    ]
+    assert renamed == expected.split()
 
 
 def test_an_edit_to_the_library_is_seen_and_a_move_of_it_is_not(tmp_path):

@@ -1,6 +1,8 @@
 import re
 
+import numpy as np
 import pytest
+import yaml
 
 from score import InputError
 from score.bench import study
@@ -18,6 +20,7 @@ methods:
   - name: score
     eta: 1e-3
 """
+GRID = "grid: {eta: [1, 2]}\n    select: "
 
 
 def load(project, text):
@@ -84,6 +87,37 @@ def test_the_paper_study_has_160_fits(project):
         ("- empty", "- {name: r, command: 'sh gone.sh {data}'}", "no script gone.sh"),
         ("- empty", "- {name: r, command: 'no-such-program {data}'}", "not installed"),
         ("- empty", "- {name: r, command: 'sh {data}', alpha: 1}", "has no {alpha}"),
+        ("- empty", "- {name: r, command: 'sh {data}', python: sh}", "methods[0].python: a comm"),
+        (
+            "seeds: 2",
+            "extends: papr",
+            "line 1, extends: unknown study 'papr'; did you mean 'paper'",
+        ),
+        ("seeds: 2", "extends: no/such", "extends: no/such is not a folder with a runs.csv"),
+        ("seeds: 2", "extends: [paper]", "extends: expected text"),
+        ("seeds: 2", "extends: paper", "methods[1]: paper has rows labelled 'score' with options"),
+        ("seeds: 2", "seeds: 20000", "methods[1]: the study multiplies out to 160,000 fits"),
+        ("eta: 1e-3", "display: 3", "line 9, methods[1].display: expected text"),
+        ("eta: 1e-3", "threads: 0", "methods[1].threads: expected a whole number from 1"),
+        ("eta: 1e-3", "threads: true", "methods[1].threads: expected a whole number"),
+        ("eta: 1e-3", "thread: 2", "did you mean 'threads'"),
+        ("eta: 1e-3", "gpus: -1", "methods[1].gpus: expected a whole number from 0"),
+        ("eta: 1e-3", "memory: 8", "methods[1].memory: expected an amount with its unit"),
+        ("eta: 1e-3", "memory: 0GB", "methods[1].memory: expected an amount"),
+        ("eta: 1e-3", "python: 3.11", "methods[1].python: expected text"),
+        ("eta: 1e-3", "python: no/python", "methods[1].python: the interpreter 'no/python' is not"),
+        ("eta: 1e-3", "grid: [1]", "methods[1].grid: expected a mapping"),
+        ("eta: 1e-3", "grid: {eta: []}", "methods[1].grid.eta: the list is empty"),
+        ("eta: 1e-3", "grid: {eta: [1, 1]}", "methods[1].grid.eta: a value is listed twice"),
+        ("eta: 1e-3", "grid: {etta: [1]}", "methods[1].grid.etta: score: unknown option 'etta'"),
+        ("eta: 1e-3", "grid: {eta: [1, -1]}", "methods[1].grid: eta must be a number above 0"),
+        ("1e-3", "1\n    grid: {eta: [2]}", "line 10, methods[1].grid.eta: eta is also given"),
+        ("eta: 1e-3", "select: {metric: shd}", "methods[1].select: there is no `grid`"),
+        ("eta: 1e-3", GRID + "shd", "line 10, methods[1].select: expected a mapping"),
+        ("eta: 1e-3", GRID + "{metric: shd}", "select: the key 'seeds' is missing"),
+        ("eta: 1e-3", GRID + "{metric: shd, seed: [9]}", "select.seed: unknown key 'seed'"),
+        ("eta: 1e-3", GRID + "{metric: sdh, seeds: [9]}", "select.metric: unknown metric 'sdh'"),
+        ("eta: 1e-3", GRID + "{metric: shd, seeds: [9, 1]}", "select.seeds: these overlap"),
     ],
 )
 def test_a_mistake_is_refused_with_its_place(project, old, new, message):
@@ -96,3 +130,74 @@ def test_a_refused_study_starts_nothing(project, capsys):
     assert main(["bench", "s.yaml"]) == main(["bench", "papr"]) == 2
     assert "did you mean 'paper'" in capsys.readouterr().err
     assert not (project.root / "results").exists()
+
+
+def test_the_limit_is_on_the_whole_study(project):
+    data = [{"generator": "anm", "d": d, "seeds": 100_000} for d in (10, 20, 30)]
+    with pytest.raises(InputError, match=r"the study, data\[1\]: .* limit is 100,000"):
+        study.load({"data": data, "methods": ["empty"]})
+    grid = {"eta": range(1, 1001), "cutoff": np.linspace(0.1, 0.9, 1000)}
+    with pytest.raises(InputError, match=r"methods\[0\].grid: .* 1,000,000 fits"):
+        study.load({"seeds": 1, "data": "anm", "methods": [{"name": "score", "grid": grid}]})
+
+
+def test_a_grid_multiplies_out(project):
+    entry = "display: Ours\n    memory: 1.5GiB\n    grid: {eta: [0.1, 1], pruner: [gam, null]}"
+    _, *grid = load(project, GOOD.replace("eta: 1e-3", entry)).methods
+    assert [tuple(method.options.values()) for method in grid] == [
+        *[(0.1, "gam"), (0.1, None), (1, "gam"), (1, None)]
+    ]
+    assert (grid[1].label, grid[1].display) == (
+        "score_eta=0.1_pruner=null",
+        "Ours (eta=0.1, pruner=null)",
+    )
+    assert {method.resources.memory_mb for method in grid} == {1611}
+
+
+@pytest.mark.parametrize(
+    ("source", "given", "threads"),
+    [
+        ("def fit(X, *, seed, grid, select, memory): 0", "grid: {a: 1}, select: bic, memory: 5", 1),
+        ("def fit(X, *, seed, python, display): 0", "python: snake, display: all", 1),
+        ("def fit(X, *, seed, threads=1): 0", "threads: 3", 3),
+        ("def fit(X, *, seed, **kw): kw.get('threads'), kw['python']", "threads: 2, python: x", 2),
+        ("def fit(X, *, seed, **kw): dict(**kw)", "grid: 10, display: false", 1),
+    ],
+)
+def test_an_option_named_like_a_key_stays_the_methods_own(project, source, given, threads):
+    project.write("baselines/old.py", source)
+    method = load(project, GOOD.replace("- empty", f"- {{name: old, {given}}}")).methods[0]
+    assert method.options == yaml.safe_load(f"{{{given}}}")
+    assert (method.resources.threads, method.python, method.display) == (threads, None, None)
+
+
+def test_a_method_that_takes_any_option_is_not_given_the_studys_keys(project):
+    project.write("baselines/any.py", "def fit(X, *, seed, **options): dict(**options)")
+    entry = "- {name: any, threads: 2, display: Any, grid: {k: [1]}}"
+    assert load(project, GOOD.replace("- empty", entry)).methods[0].options == {"k": 1}
+    entry = "- {name: r, command: 'sh {data} {threads} {grid}', threads: 2, grid: 5, gpus: 1}"
+    method = load(project, GOOD.replace("- empty", entry)).methods[0]
+    assert method.options == {"threads": 2, "grid": 5}
+    assert (method.resources.threads, method.resources.gpus) == (2, 1)
+
+
+def test_other_files_among_the_metrics_matter_only_if_named(project, capsys):
+    project.write("metrics/utils.py", "import not_installed")
+    assert "utils" not in [metric.name for metric in load(project, GOOD).metrics]
+    assert "utils.py" in capsys.readouterr().err
+    with pytest.raises(InputError, match=r"metrics\[0\].*utils.py"):
+        load(project, GOOD + "metrics: [utils]")
+
+
+def test_a_local_namesake_is_announced(project, capsys):
+    project.write("baselines/empty.py", "def fit(X, *, seed): 0")
+    assert not load(project, GOOD).methods[0].about["shipped"]
+    assert "replaces the shipped empty" in capsys.readouterr().err
+
+
+def test_a_metric_that_is_not_named_gives_way_to_an_option(project):
+    project.write("generators/old.py", "def generate(*, seed, direction): 0")
+    text = "seeds: 1\ndata: [{generator: old, direction: up}]\nmethods: [empty]\n"
+    assert "direction" not in [metric.name for metric in load(project, text).metrics]
+    with pytest.raises(InputError, match="already has a column 'direction'"):
+        load(project, text + "metrics: [direction]")

@@ -1,6 +1,7 @@
 """Run a study: generate, fit, evaluate, then tables, figures and a report."""
 
 import argparse
+import sys
 from pathlib import Path
 
 
@@ -11,8 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--retry-failed", action="store_true", help="rerun the fits that failed or timed out"
     )
+    parser.add_argument(
+        "--force", action="store_true", help="replace another study's rows in the folder"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="say what would run, and stop")
     parser.add_argument("--slurm", action="store_true", help="submit the jobs to SLURM")
-    parser.epilog = "Arguments after -- go to Snakemake, as in: score bench quick -- --dry-run"
+    parser.epilog = "Arguments after -- go to Snakemake, as in: score bench quick -- --until fit"
 
 
 def run(args: argparse.Namespace) -> int:
@@ -20,21 +25,28 @@ def run(args: argparse.Namespace) -> int:
     from shutil import which
 
     from score.bench import study
-    from score.bench.jobs.launch import launch
+    from score.bench.jobs.launch import Unfinished, launch
     from score.core.errors import InputError
     from score.plugins import catalogue
 
     path = study.locate(args.study)
     loaded = study.load(path)
-    extra = ["--cores", str(args.cores)] if args.cores else []
+    settings = ["--cores", args.cores] if args.cores else []
     if args.slurm:
         if not find_spec("snakemake_executor_plugin_slurm"):
             raise InputError('--slurm needs an extra: run `pip install ".[slurm]"` in a clone')
         if not which("sbatch"):
             raise InputError("--slurm needs sbatch: run this on the cluster's login node")
-        extra += ["--profile", str(catalogue.shipped("profiles") / "slurm")]
+        # On a cluster, Snakemake's cores are those of each job.
+        settings = ["--jobs", args.cores] if args.cores not in (None, "all") else []
+        settings += ["--profile", str(catalogue.shipped("profiles") / "slurm")]
     out = args.out or Path("results") / path.stem
-    return launch(loaded, out, args.retry_failed, [*extra, *args.passed_on])
+    extra = [*args.passed_on, *(["--dry-run"] if args.dry_run else [])]
+    try:
+        return launch(loaded, out, args.retry_failed, extra, settings=settings, force=args.force)
+    except Unfinished as error:
+        print(f"score: error: {error}", file=sys.stderr)
+        return 1
 
 
 def _count(text: str) -> str:

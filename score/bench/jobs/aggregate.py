@@ -1,80 +1,99 @@
-"""Gather the jobs' records into runs.csv, study.json and graphs.json."""
+"""Gather the jobs' records, and the rows that the study extends, into its stored results."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from score.bench import results
-from score.bench.jobs import provenance, store
+from score.bench.jobs import inherited, keeping, machine, store
 from score.bench.jobs.store import Record
+from score.bench.results import folder as files
+from score.bench.results.records import StoredData, StoredFit, StoredStudy
 
 
-def aggregate(plan: Record) -> None:
-    out = Path(plan["out"])
-    options = list({key: None for scenario in plan["scenarios"] for key in scenario["options"]})
-    shown = ("label", "name", "options", "description", "citation")
-    study = {
-        "name": plan["name"],
-        "title": plan["title"],
-        "methods": [{key: method[key] for key in shown} for method in plan["methods"]],
-        "metrics": [{k: v for k, v in m.items() if k != "path"} for m in plan["metrics"]],
-    }
-    results.write_study(out, study | plan["provenance"] | {"hardware": provenance.hardware()})
-    results.write_graphs(out, _graphs(plan))
-    results.write_runs(out, rows(plan), options, [metric["name"] for metric in plan["metrics"]])
+def aggregate(plan: Record) -> tuple[list[Path], Record]:
+    """The files written, and where the rows that they replace were put."""
+    inherited.refuse_other_data(plan)
+    out, study = Path(plan["out"]), gather(plan)
+    aside = keeping.set_aside(out, study)
+    return files.write(out, study), {"aside": aside and str(aside)}
 
 
-def rows(plan: Record) -> Iterator[Record]:
-    """A row for each fit, in the study's order. A row with a ``log`` is one that failed."""
+def unfinished(folder: Path | str) -> StoredStudy | None:
+    """The rows so far of a run that has not stored its own, or None if there is no such run.
+
+    ``about["planned"]`` is the number of rows to come in all. Nothing is written.
+    """
+    plan = store.read_plan(Path(folder))
+    if not plan or all(Path(folder, "jobs", name).exists() for name in plan["jobs"]["aggregate"]):
+        return None
+    study = gather(plan)
+    return replace(study, about=study.about | {"planned": plan["rows"]})
+
+
+def gather(plan: Record) -> StoredStudy:
+    """The rows that are ready, in the study's order. One with a ``log`` failed in this folder."""
     jobs = Path(plan["out"]) / "jobs"
-    for data_set in plan["data_sets"]:
-        scenario = plan["scenarios"][data_set["scenario"]]
-        scores = store.read(jobs / data_set["scores"])
-        for m, path in data_set["fits"]:
-            fit = store.read(jobs / path)
-            row = {
-                "generator": scenario["generator"],
-                **scenario["options"],
-                "seed": data_set["seed"],
-                "method": plan["methods"][m]["label"],
-                "status": fit["status"],
-                "note": fit.get("note"),
-                **scores.get("shared", {}),
-                **scores.get("values", {}).get(path, {}),
-            }
-            for cost, digits in (("seconds", 6), ("peak_mb", 1)):
-                row[cost] = round(fit[cost], digits) if cost in fit else None
-            if scores["status"] == "ok":
-                faults = scores["faults"].get(path)
-            else:
-                faults = [f"the metrics failed: {scores['note']}"]
-            if fit["status"] != "ok":
-                row["log"] = str("jobs" / store.log_of(Path(path)))
-            elif faults:
-                row["note"] = "; ".join(faults)
-                row["log"] = str("jobs" / store.log_of(Path(data_set["scores"])))
-            yield row
+    about = plan["about"] | plan["provenance"] | {"hardware": machine.hardware()}
+    about["methods"] = [method | _choices(plan, method) for method in about["methods"]]
+    data_sets = [_data_set(plan, jobs, entry) for entry in plan["data_sets"]]
+    return StoredStudy(about, [data for data in data_sets if data.fits])
 
 
-def _graphs(plan: Record) -> Iterator[Record]:
-    jobs = Path(plan["out"]) / "jobs"
-    drawn = []
-    for data_set in plan["data_sets"]:
-        scenario = plan["scenarios"][data_set["scenario"]]
-        if scenario["folder"] in drawn:
-            continue
-        data = store.read(jobs / data_set["data"])
-        if data["status"] != "ok":
-            continue
-        drawn.append(scenario["folder"])
-        edges = {
-            plan["methods"][m]["label"]: store.read(jobs / path).get("edges")
-            for m, path in data_set["fits"]
-        }
-        yield {
-            "generator": scenario["generator"],
-            "options": scenario["options"],
-            "seed": data_set["seed"],
-            "names": data["names"],
-            "truth": data["truth"],
-            "estimates": {label: found for label, found in edges.items() if found is not None},
-        }
+def _data_set(plan: Record, jobs: Path, entry: Record) -> StoredData:
+    scenario = plan["scenarios"][entry["scenario"]]
+    data = inherited.read(jobs, entry["stored"]) or StoredData(
+        scenario["generator"], scenario["options"], entry["seed"]
+    )
+    scores = store.read(jobs / entry["scores"]) if entry["scores"] else {}
+
+    def measured(fit: StoredFit, name: str, affected: bool) -> StoredFit:
+        fit = replace(fit, values={**fit.values, **scores.get("values", {}).get(name, {})})
+        faults = scores.get("faults", {}).get(name)
+        if affected and scores.get("status", "ok") != "ok":
+            faults = [f"the metrics failed: {scores['note']}"]
+        if fit.status == "ok" and faults:
+            return replace(fit, note="; ".join(faults), log=_log(entry["scores"]))
+        return fit
+
+    fits = {}
+    for label, fit in data.fits.items():
+        values = {name: value for name, value in fit.values.items() if name not in plan["missing"]}
+        fits[label] = measured(replace(fit, values=values), label, bool(plan["missing"]))
+    for m, name in entry["fits"] if scores else ():
+        if record := store.read(jobs / name):
+            fits[plan["methods"][m]["label"]] = measured(_fit(record, name), name, True)
+
+    data = replace(data, fits=fits, shared=data.shared or scores.get("shared", {}))
+    drawn = store.read(jobs / entry["data"]) if entry["data"] else {}
+    if drawn.get("status") != "ok" or data.sketch:
+        return data
+    facts = {key: drawn[key] for key in ("names", "truth", "weight")}
+    return replace(data, sketch=scores.get("sketch"), shared=scores.get("shared", {}), **facts)
+
+
+def _fit(record: Record, name: str) -> StoredFit:
+    costs = {"seconds": 6, "peak_mb": 1}
+    return StoredFit(
+        record["status"],
+        log="" if record["status"] == "ok" else _log(name),
+        **{cost: round(record[cost], digits) for cost, digits in costs.items() if cost in record},
+        **{k: record[k] for k in ("note", "origin", "edges", "order", "scores") if k in record},
+    )
+
+
+def _log(name: str) -> str:
+    return str("jobs" / store.log_of(Path(name)))
+
+
+def _choices(plan: Record, method: Record) -> Record:
+    """What ``select`` chose for a method, in the extended study and then in this one."""
+    choices = list(method.get("choices", []))
+    for name, job in plan["jobs"]["evaluate"].items() if "select" in method else ():
+        if method["label"] in job.get("labels", ()):
+            record = store.read(Path(plan["out"], "jobs", name))
+            if record.get("status") == "ok":
+                scenario = plan["scenarios"][job["scenario"]]
+                choice = {key: scenario[key] for key in ("generator", "options")}
+                choices.append(
+                    choice | {"chosen": job["grid"][record["winner"]], "value": record["value"]}
+                )
+    return {"choices": choices} if choices else {}

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,51 +12,94 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from score.bench.jobs import plan as planning
-from score.bench.jobs import workflow
+from score.bench.jobs import inherited, summary, workflow
+from score.bench.jobs.locking import lock
+from score.bench.jobs.outcomes import is_full
+from score.bench.jobs.progress import Progress
 from score.bench.jobs.store import Record
-from score.bench.jobs.summary import shown, summarise
-from score.bench.study import Study
+from score.bench.study.model import Study
+from score.core import memory
 from score.plugins import catalogue
+from score.writing.files import check_folder
 
-_CHOOSE_CORES = ("--cores", "-c", "--jobs", "-j", "--profile", "--workflow-profile", "--executor")
+_ELSEWHERE = ("--profile", "--workflow-profile", "--executor")
+_CHOOSE_CORES = ("--cores", "-c", "--jobs", "-j", *_ELSEWHERE)
+_DRY_RUN = {"--dry-run", "--dryrun", "-n"}
 _LINE_SECONDS = 15
 
 
-def launch(study: Study, out: Path, retry_failed: bool, extra: Sequence[str]) -> int:
-    """Returns the exit status. ``extra`` goes to Snakemake."""
-    for plugin in {method.name: method.plugin for method in study.methods}.values():
-        namesake = plugin and catalogue.shipped(plugin.kind) / plugin.path.name
-        if plugin and namesake and namesake.exists() and not namesake.samefile(plugin.path):
-            print(f"{shown(plugin.path)} replaces the shipped {plugin.name}.", file=sys.stderr)
-    claim = workflow.lock(out)
+class Unfinished(RuntimeError):
+    """The run ended before its results were whole. Running it again resumes it."""
+
+
+def launch(
+    study: Study,
+    out: Path,
+    retry_failed: bool = False,
+    extra: Sequence[str] = (),
+    *,
+    settings: Sequence[str] = (),
+    force: bool = False,
+    flags: tuple[str, str] = ("--retry-failed", "--force"),
+) -> int:
+    """Returns 1 if a fit failed, and else 0.
+
+    Our ``settings`` and the user's ``extra`` go to Snakemake. ``flags`` is how messages spell
+    ``retry_failed`` and ``force``.
+    """
+    if extra and set(extra) <= _DRY_RUN:
+        print(summary.dry_run(workflow.planned(study, out, retry_failed, force, flags[1])))
+        return 0
+    check_folder(out)
+    claim = lock(out)
     try:
-        plan = planning.make(study, out, retry_failed)
+        plan = workflow.planned(study, out, retry_failed, force, flags[1])
+        workflow.fetch(plan)
         workflow.save(plan)
-        jobs = Path(plan["out"]) / "jobs"
-        log = jobs / "snakemake.log"
-        status = _snakemake(plan, jobs, log, extra)
-        if status:
-            lines = log.read_text(errors="replace").splitlines()
-            print(*lines[-30:], sep="\n", file=sys.stderr)
-            print(
-                f"score: error: Snakemake failed; see {shown(log)}. "
-                "Finished jobs are kept, and the same command resumes.",
-                file=sys.stderr,
+        progress = Progress(plan)
+        print(summary.outline(progress), file=sys.stderr)
+        log = progress.folder / "snakemake.log"
+        if (extra or not _is_done(plan)) and _snakemake(progress, log, [*settings, *extra]):
+            inherited.refuse_other_data(plan)
+            print(*log.read_text(errors="replace").splitlines()[-30:], sep="\n", file=sys.stderr)
+            full = [str(f) for f in (out, Path(tempfile.gettempdir())) if is_full(f)]
+            what = f"there is no room on the disk of {full[0]}" if full else "Snakemake failed"
+            raise Unfinished(
+                f"{what}; see {summary.shown(log)}. "
+                "Finished jobs are kept, and the same command resumes."
             )
-            return 1
-        if not all((jobs / name).exists() for rule in plan["jobs"].values() for name in rule):
-            print(f"Snakemake stopped early, as asked; see {shown(log)}.", file=sys.stderr)
+        if not _is_done(plan):
+            print(f"Snakemake stopped early, as asked; see {summary.shown(log)}.", file=sys.stderr)
             return 0
-        text, ok = summarise(plan, "--retry-failed")
+        text, ok = summary.summarise(plan, flags[0])
         print(text, file=sys.stderr)
         return 0 if ok else 1
     finally:
         claim.release()
 
 
-def _snakemake(plan: Record, jobs: Path, log: Path, extra: Sequence[str]) -> int:
+def _is_done(plan: Record) -> bool:
+    jobs = Path(plan["out"]) / "jobs"
+    return all((jobs / name).exists() for rule in plan["jobs"].values() for name in rule)
+
+
+def _limits(plan: Record) -> list[str]:
+    """What this machine has, where methods ask for it. Its GPUs go to one fit at a time."""
+    limits = []
+    if any(method["memory_mb"] for method in plan["methods"]):
+        limits.append(f"mem_mb={int(memory.capacity() / 1e6)}")
+    if gpus := max((method["gpus"] for method in plan["methods"]), default=0):
+        limits.append(f"gpu={gpus}")
+    return ["--resources", *limits] if limits else []
+
+
+def _snakemake(progress: Progress, log: Path, extra: Sequence[str]) -> int:
+    plan, jobs = progress.plan, progress.folder
     command = [sys.executable, "-P", "-m", "snakemake"]
+    if not any(argument.startswith(_ELSEWHERE) for argument in extra):
+        command += _limits(plan)
+    if set(extra) & _DRY_RUN:
+        command += ["--quiet", "rules"]
     command += ["--snakefile", str(catalogue.shipped("Snakefile")), "--directory", str(jobs)]
     command += ["--workflow-profile", str(catalogue.shipped("profiles") / "default")]
     if not any(argument.startswith(_CHOOSE_CORES) for argument in extra):
@@ -64,16 +108,16 @@ def _snakemake(plan: Record, jobs: Path, log: Path, extra: Sequence[str]) -> int
     if "PYTHONPATH" in os.environ:  # Snakemake changes directory
         folders = os.environ["PYTHONPATH"].split(os.pathsep)
         settings["PYTHONPATH"] = os.pathsep.join(str(Path(f).absolute()) for f in folders)
-    progress = _Progress(plan["name"], [jobs / name for name in plan["jobs"]["fit"]])
     with log.open("w") as file:
         process = subprocess.Popen(
             [*command, *extra], env=os.environ | settings, stdin=subprocess.DEVNULL, stderr=file
         )
+    display = _Display(progress)
     try:
         while process.poll() is None:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(1)
-            progress.update()
+                process.wait(1 + len(progress.waiting) / 2000)
+            display.update()
     except KeyboardInterrupt:
         # From a terminal Snakemake got the signal too. Let it cancel its cluster jobs.
         with suppress(subprocess.TimeoutExpired):
@@ -86,30 +130,36 @@ def _snakemake(plan: Record, jobs: Path, log: Path, extra: Sequence[str]) -> int
     finally:
         process.kill()
         process.wait()
-        progress.bar.close()
+        display.bar.close()
     return process.returncode
 
 
-class _Progress:
-    """Fits done: a bar on a terminal, and a line now and then in a log."""
+class _Display:
+    """Fits done and time left: a bar on a terminal, and a line now and then in a log."""
 
-    def __init__(self, name: str, fits: list[Path]) -> None:
-        self.name, self.total = name, len(fits)
-        self.waiting = [fit for fit in fits if not fit.exists()]
+    def __init__(self, progress: Progress) -> None:
+        self.progress, self.name = progress, progress.plan["about"]["name"]
         self.began = self.told_at = time.monotonic()
-        self.told = done = self.total - len(self.waiting)
-        print(f"{name}: {self.total} fits, {len(self.waiting)} to run.", file=sys.stderr)
+        self.told = progress.total - len(progress.waiting)
         self.bar = tqdm(
-            desc=name, total=self.total, initial=done, unit="fit", smoothing=0, disable=None
+            desc=self.name,
+            total=progress.total,
+            initial=self.told,
+            bar_format="{l_bar}{bar}| {n_fmt}/{total_fmt} fits [{elapsed}{postfix}]",
+            disable=None,
         )
 
     def update(self) -> None:
-        before = len(self.waiting)
-        self.waiting = [fit for fit in self.waiting if not fit.exists()]
-        self.bar.update(before - len(self.waiting))
-        done, now = self.total - len(self.waiting), time.monotonic()
-        due = now - self.told_at > _LINE_SECONDS or not self.waiting
+        progress = self.progress
+        progress.update()
+        done, now = progress.total - len(progress.waiting), time.monotonic()
+        left = progress.time_left() if progress.waiting else ""
+        self.bar.update(done - self.bar.n)
+        self.bar.set_postfix_str(left)
+        due = now - self.told_at > _LINE_SECONDS or not progress.waiting
         if self.bar.disable and done > self.told and due:
             self.told, self.told_at = done, now
-            elapsed = tqdm.format_interval(now - self.began)
-            print(f"{self.name}: {done}/{self.total} fits done after {elapsed}", file=sys.stderr)
+            line = (
+                f"{done}/{progress.total} fits done after {tqdm.format_interval(now - self.began)}"
+            )
+            print(f"{self.name}: {', '.join(filter(None, [line, left]))}", file=sys.stderr)

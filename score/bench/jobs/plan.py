@@ -1,21 +1,14 @@
 """Turn a study into jobs. A job's file name holds a hash of all that its result depends on."""
 
-import re
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from score.bench.jobs import store
-from score.bench.jobs.fingerprint import digest, file_digest, fingerprint
+from score.bench.jobs import about, inherited, keys, store
+from score.bench.jobs.fingerprint import digest, file_digest
 from score.bench.jobs.store import Record
-from score.bench.study import Method, Scenario, Study
-from score.plugins import catalogue
-
-#: Raise it when a job's record changes shape, so that older ones are not read.
-RECORD_VERSION = 1
-_BENCH = Path(__file__).resolve().parents[1]
+from score.bench.study.model import Scenario, Selection, Study
 
 
 def make(study: Study, out: Path, retry_failed: bool = False) -> Record:
@@ -25,123 +18,148 @@ def make(study: Study, out: Path, retry_failed: bool = False) -> Record:
     records that it ``needs``, and points into ``scenarios`` and ``methods`` by position.
     """
     out, began = out.absolute(), time.time()
-    current = partial(store.current, out / "jobs")
-
-    failures = []
-
-    def stands(_: Path, record: Record) -> bool:
-        failed = record["status"] != "ok" or bool(record.get("faults"))
-        failures.append(failed)
-        return not record.get("edited") and not (retry_failed and failed)
-
-    def data_stands(path: Path, record: Record) -> bool:
-        present = record["status"] != "ok" or path.with_suffix(".npz").exists()
-        return present and stands(path, record)
-
-    def fit_stands(timeout: float | None, path: Path, record: Record) -> bool:
-        return stands(path, record) and store.holds_under(timeout, record)
-
-    methods = [_method(method) for method in study.methods]
-    scenarios = [_scenario(scenario) for scenario in study.scenarios]
-    metric_code = fingerprint(
-        [*(m.path for m in study.metrics), _BENCH.parent / "evaluation/sortability.py"]
-    )
-    metrics = [
-        {
-            "name": metric.name,
-            "path": str(metric.path),
-            "label": str(getattr(metric.module, "LABEL", metric.name)),
-            "higher_is_better": getattr(metric.module, "HIGHER_IS_BETTER", None),
-        }
-        for metric in study.metrics
-    ]
-
-    jobs: dict[str, dict[str, Record]] = {"generate": {}, "fit": {}, "evaluate": {}}
-    data_sets = []
-    for s, scenario in enumerate(study.scenarios):
-        chosen = [m for m, method in enumerate(study.methods) if method.runs_on(scenario)]
-        for seed in scenario.seeds if chosen else []:
-            folder = f"{scenarios[s]['folder']}/seed{seed}"
-            data = current(f"generate/{folder}/{scenarios[s]['key']}", data_stands)
-            jobs["generate"][data] = {"needs": [], "scenario": s, "seed": seed}
-            fits = []
-            for m in chosen:
-                method = methods[m]
-                stem = f"fit/{folder}/{_slug(method['name'])}-{method['key']}.{digest(data)}"
-                fit = current(stem, partial(fit_stands, method["timeout"]))
-                jobs["fit"][fit] = {"needs": [data], "method": m, "seed": seed}
-                fits.append([m, fit])
-            needs = [data, *dict.fromkeys(fit for _, fit in fits)]
-            key = digest(needs, metric_code.digest, [metric["name"] for metric in metrics])
-            scores = current(f"evaluate/{folder}/{key}", stands)
-            jobs["evaluate"][scores] = {"needs": needs}
-            data_sets.append(
-                {"scenario": s, "seed": seed, "data": data, "fits": fits, "scores": scores}
-            )
-
+    planner = _Planner(study, out / "jobs", retry_failed)
+    data_sets = [entry for s in range(len(study.scenarios)) for entry in planner.data_sets(s)]
     plan = {
-        "name": study.name,
-        "title": study.title,
-        "scenarios": scenarios,
-        "methods": methods,
-        "metrics": metrics,
-        "metric_files": metric_code.files,
+        "version": store.VERSION,
+        "about": about.describe(study),
+        "scenarios": planner.scenarios,
+        "methods": planner.methods,
+        "metrics": [keys.metric(m) | {"path": str(m.path)} for m in study.metrics],
+        "metric_files": planner.metrics["files"],
+        "missing": planner.missing,
         "data_sets": data_sets,
+        "rows": planner.rows,
     }
-    intact = _intact(out)
-    table = current(
-        f"aggregate/{digest(plan, file_digest(_BENCH / 'results/__init__.py'))}", intact
-    )
-    drawing = [
-        _BENCH / "render",
-        *sorted((_BENCH / "render").glob("*.py")),
-        catalogue.shipped("studies") / "published.csv",
-    ]
-    report = current(f"render/{digest(table, fingerprint(drawing).digest)}", intact)
+    current, jobs = partial(store.current, out / "jobs", usable=_intact(out)), planner.jobs
+    labels = [method["label"] for method in planner.methods]
+    content = plan["about"], labels, planner.missing, data_sets, planner.keys.aggregation()
+    table = current(f"aggregate/{digest(*content)}")
+    report = current(f"render/{digest(table, planner.keys.rendering())}")
     jobs["aggregate"] = {table: {"needs": list(jobs["evaluate"])}}
     jobs["render"] = {report: {"needs": [table]}}
     where = {"cwd": str(Path.cwd()), "out": str(out), "time": began}
-    return plan | where | {"jobs": jobs, "has_failures": any(failures)}
+    return plan | where | {"jobs": jobs, "stored": planner.stored, "has_failures": planner.failed}
+
+
+class _Planner:
+    """``methods`` holds the study's own, and after them the candidates of each ``select``."""
+
+    def __init__(self, study: Study, folder: Path, retry_failed: bool) -> None:
+        self.study, self.folder, self.retry_failed = study, folder, retry_failed
+        self.keys = keys.Keys()
+        self.scenarios = [self.keys.scenario(scenario) for scenario in study.scenarios]
+        self.methods = [self.keys.method(method) for method in study.methods]
+        for m, method in enumerate(study.methods):
+            if method.selection:
+                first = len(self.methods)
+                self.methods += map(self.keys.method, method.selection.candidates)
+                self.methods[m]["candidates"] = list(range(first, len(self.methods)))
+        self.metrics, self.missing = self.keys.metrics(study.metrics), about.missing_metrics(study)
+        self.jobs: dict[str, dict[str, Record]] = {"generate": {}, "fit": {}, "evaluate": {}}
+        self.stored: dict[str, Record] = {}
+        self.rows, self.failed = 0, False
+
+    def data_sets(self, s: int) -> list[Record]:
+        scenario, found = self.study.scenarios[s], []
+        due = [set(method.seeds_to_fit(scenario)) for method in self.study.methods]
+        choices = {
+            m: [self._choice(s, m, method.selection)]
+            for m, method in enumerate(self.study.methods)
+            if method.selection and due[m]
+        }
+        for seed in scenario.seeds:
+            chosen = [m for m, seeds in enumerate(due) if seed in seeds]
+            stored = self._stored(scenario, seed)
+            data = self._data(s, seed, stored) if chosen else None
+            fits = [(m, self._fit(s, seed, m, [data, *choices.get(m, [])])) for m in chosen if data]
+            scores = None
+            if data or (stored and self.missing):
+                needs = [data, *dict.fromkeys(fit for _, fit in fits)] if data else []
+                key = digest(needs, self.metrics["key"], stored, self.missing)
+                job = {"needs": needs, "stored": stored}
+                scores = self._add(f"evaluate/{self._folder(s, seed)}/{key}", job, self._stands)
+            labels = {self.methods[m]["label"] for m in chosen}
+            self.rows += len(labels.union(scenario.stored[seed].fits if stored else ()))
+            if data or stored:
+                entry = {"scenario": s, "seed": seed, "stored": stored}
+                found.append(entry | {"data": data, "fits": fits, "scores": scores})
+        return found
+
+    def _stored(self, scenario: Scenario, seed: int) -> str | None:
+        if seed not in scenario.stored:
+            return None
+        record = inherited.packed(scenario.stored[seed])
+        self.stored[name := f"stored/{digest(record)}.json"] = record
+        return name
+
+    def _data(self, s: int, seed: int, stored: str | None = None) -> str:
+        def stands(path: Path, record: Record) -> bool:
+            arrays = path.with_suffix(".npz")
+            whole = arrays.exists() and arrays.stat().st_size == record.get("bytes")
+            return (whole or record["status"] != "ok") and self._stands(path, record)
+
+        key, job = self.scenarios[s]["key"], {"needs": [], "scenario": s, "seed": seed}
+        if stored:
+            known = [self.stored[stored][fact] for fact in ("truth", "sketch", "shared")]
+            key, job["stored"] = digest(key, known, self.keys.recognition()), stored
+        return self._add(f"generate/{self._folder(s, seed)}/{key}", job, stands)
+
+    def _fit(self, s: int, seed: int, m: int, needs: list[str]) -> str:
+        def stands(path: Path, record: Record) -> bool:
+            # A failure may have been for want of memory.
+            fair = record["status"] == "ok" or record.get("memory_mb") == method["memory_mb"]
+            return (
+                self._stands(path, record) and fair and store.holds_under(method["timeout"], record)
+            )
+
+        method = self.methods[m]
+        job = {"needs": needs, "method": m, "scenario": s, "seed": seed}
+        return self._add(
+            f"fit/{self._folder(s, seed)}/{method['stem']}.{digest(needs)}", job, stands
+        )
+
+    def _choice(self, s: int, m: int, selection: Selection) -> str:
+        """The job that picks a scenario's candidate, after the fits of them all."""
+        trials = []
+        for seed in selection.seeds:
+            data = self._data(s, seed)
+            trials.append(
+                [data, *(self._fit(s, seed, c, [data]) for c in self.methods[m]["candidates"])]
+            )
+        code = self.keys.metrics([selection.metric])
+        job = {
+            "needs": [name for trial in trials for name in trial],
+            "trials": trials,
+            "scenario": s,
+            "labels": [self.methods[m]["label"]],
+            "grid": [{key: c.options[key] for key in selection.grid} for c in selection.candidates],
+            "metric": keys.metric(selection.metric) | {"path": str(selection.metric.path)},
+            "files": code["files"],
+        }
+        stem = f"evaluate/{self.scenarios[s]['folder']}/choice-{digest(trials, code['key'])}"
+        name = store.current(self.folder, stem, self._stands)
+        job["labels"] += self.jobs["evaluate"].get(name, {}).get("labels", [])
+        self.jobs["evaluate"][name] = job
+        return name
+
+    def _folder(self, s: int, seed: int) -> str:
+        return f"{self.scenarios[s]['folder']}/seed{seed}"
+
+    def _add(self, stem: str, job: Record, stands: Callable[[Path, Record], bool]) -> str:
+        name = store.current(self.folder, stem, stands)
+        self.jobs[stem.partition("/")[0]][name] = job
+        return name
+
+    def _stands(self, _: Path, record: Record) -> bool:
+        failed = store.has_failed(record)
+        self.failed |= failed
+        return not record.get("edited") and not (self.retry_failed and failed)
 
 
 def _intact(out: Path) -> Callable[[Path, Record], bool]:
     """Whether the files that a job wrote to ``out`` are still there, and still its own."""
-    return lambda _, record: all(file_digest(out / f) == was for f, was in record["wrote"].items())
-
-
-def _scenario(scenario: Scenario) -> Record:
-    name, options = scenario.generator.name, scenario.options
-    code = fingerprint([scenario.generator.path, *scenario.inputs])
-    words = [
-        name,
-        *(v if isinstance(v, str) else f"{k}{v}" for k, v in sorted(options.items())),
-    ]
-    return {
-        "generator": name,
-        "path": str(scenario.generator.path),
-        "options": options,
-        "folder": f"{_slug('_'.join(words))}-{digest(name, options)}",
-        "key": digest(RECORD_VERSION, code.digest),
-        "files": code.files,
-    }
-
-
-def _method(method: Method) -> dict[str, Any]:
-    code = fingerprint([*([method.plugin.path] if method.plugin else []), *method.inputs])
-    return {
-        "label": method.label,
-        "name": method.name,
-        "options": method.options,
-        "description": method.description,
-        "citation": method.citation,
-        "path": str(method.plugin.path) if method.plugin else None,
-        "command": method.command,
-        "timeout": method.timeout,
-        "key": digest(RECORD_VERSION, method.name, method.options, method.command, code.digest),
-        "files": code.files,
-    }
-
-
-def _slug(text: str) -> str:
-    """Readable, and safe in a path, a shell and a Snakemake pattern. A hash makes it unique."""
-    return re.sub(r"[^A-Za-z0-9]+", "_", text)[:60]
+    return lambda _, record: all(
+        (out / file).is_file() and file_digest(out / file) == was
+        for file, was in record["wrote"].items()
+    )

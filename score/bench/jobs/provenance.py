@@ -1,22 +1,19 @@
 """What made a study's results: versions, commit and hardware."""
 
 import json
-import os
 import platform
 import subprocess
 from contextlib import suppress
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
-import psutil
-
 import score
+from score.bench.jobs.machine import hardware as hardware
 from score.plugins import catalogue
 
 _PACKAGES = (
     *("numpy", "scipy", "numba", "pandas", "gadjid", "pygam", "matplotlib", "snakemake"),
-    *("cdt", "gcastle", "causal-learn", "torch"),
+    *("cdt", "gcastle", "causal-learn", "torch", "flopsearch", "dagma", "lingam"),
 )
 _CODE = ("score", "baselines", "generators", "metrics", "studies", "Snakefile")
 
@@ -28,19 +25,6 @@ def software() -> dict[str, Any]:
             versions[package] = metadata.version(package)
     commit, dirty = _commit()
     return {"versions": versions, "commit": commit, "dirty": dirty}
-
-
-def hardware() -> dict[str, Any]:
-    processor = platform.processor() or platform.machine()
-    with suppress(OSError, StopIteration), Path("/proc/cpuinfo").open() as lines:
-        processor = next(l for l in lines if l.startswith("model name")).partition(":")[2].strip()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return {
-        "processor": processor,
-        "cores": cores,
-        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
-        "system": f"{platform.system()} {platform.machine()}",
-    }
 
 
 def _commit() -> tuple[str | None, bool]:

@@ -9,6 +9,8 @@ from typing import Any
 from score.writing.files import write_file
 
 Record = dict[str, Any]
+#: Raise it when a plan or a record changes shape, so that older ones are not read.
+VERSION = 2
 
 
 def write(path: Path, record: Record) -> None:
@@ -22,6 +24,12 @@ def read(path: Path) -> Record:
     except (OSError, ValueError):
         return {}
     return record if isinstance(record, dict) else {}
+
+
+def read_plan(out: Path) -> Record:
+    """The plan of the last run in a results folder, wherever that now lies. {} if it has none."""
+    plan = read(out / "jobs" / "plan.json")
+    return plan | {"out": str(out.absolute())} if plan.get("version") == VERSION else {}
 
 
 def log_of(record: Path) -> Path:
@@ -44,6 +52,10 @@ def current(folder: Path, stem: str, usable: Callable[[Path, Record], bool]) -> 
     if last.exists() and not ((record := read(last)) and usable(last, record)):
         attempt += 1
     return name(attempt)
+
+
+def has_failed(record: Record) -> bool:
+    return record["status"] != "ok" or bool(record.get("faults"))
 
 
 def holds_under(timeout: float | None, fit: Record) -> bool:

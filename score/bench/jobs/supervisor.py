@@ -1,5 +1,6 @@
 """Run a task in a child process, so that a crash, a kill or a hang becomes a record."""
 
+import errno
 import json
 import os
 import select
@@ -13,8 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+import psutil
+
+from score.bench.jobs import logs, processes
+from score.bench.jobs.outcomes import cause, is_full, is_out_of_room
 from score.bench.jobs.store import Record
-from score.core.errors import InputError
+from score.plugins.exits import Killed
 
 _UNTIMED_SECONDS = 300  # allowed on top of the limit, for all that the clock leaves out
 _POLL_SECONDS = 0.2
@@ -43,16 +48,20 @@ Task = Callable[[Clock], Record]
 def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner: int) -> Record:
     """The task's record, with ``status``, ``peak_mb`` and, for a failure, ``note``.
 
-    Its output goes to ``log``. If the process ``owner`` ends, so does this one, with no record.
+    Its output goes to ``log``, and no process that it starts outlives it. If the process ``owner``
+    ends, so does this one, with no record. A full disk is no failure of the task, and is raised.
     """
     answer = scratch / "record.json"
+    processes.adopt_orphans()
+    output, scribe = logs.start_scribe(log)
     events, announce = os.pipe()
     lifeline, held = os.pipe()
     child = os.fork()
     if child == 0:
         os.close(held)
-        _serve(task, log, answer, announce, lifeline)
+        _serve(task, output, answer, announce, lifeline)
     os.close(announce)
+    os.close(output)
 
     started, clock, timed_out = time.monotonic(), Clock(), False
     listening = [events]
@@ -62,8 +71,8 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
             break
         overall = time.monotonic() - started - _UNTIMED_SECONDS
         late = timeout is not None and max(clock.seconds, overall) > timeout
-        if late or not is_alive(owner):
-            _kill_tree(child)
+        if late or not processes.is_alive(owner):
+            processes.kill_descendants(spared=scribe)
             _, status, usage = os.wait4(child, 0)
             timed_out = late
             break
@@ -73,8 +82,11 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
                 clock.set(bool(news[-1]))
             else:
                 listening = []
-
     seconds = clock.seconds
+    processes.kill_descendants(spared=scribe)
+    with suppress(psutil.Error):
+        psutil.Process(scribe).wait(10)
+
     code = os.waitstatus_to_exitcode(status)
     if code == 0 and answer.exists():
         record = {"status": "ok", "seconds": seconds} | json.loads(answer.read_bytes())
@@ -82,16 +94,19 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     elif code < 0:
         hint = " (out of memory?)" if code == -signal.SIGKILL else ""
         note = f"killed by signal {-code}: {signal.strsignal(-code)}{hint}"
-        record = {"status": "error", "seconds": seconds, "note": note}
+        record = {"status": "error", "seconds": seconds, "note": note, "killed": True}
     else:
         note = f"the process ended with exit status {code} before it answered"
         record = {"status": "error", "seconds": seconds, "note": note}
+    failed = record["status"] != "ok"
     if timed_out:
         record = {"status": "timeout", "seconds": seconds, "note": f"timed out at {timeout:g} s"}
-    elif record["status"] != "ok" and "killed by signal" in record["note"]:
+    elif record.pop("no_room", False) or (failed and (is_full(scratch) or is_full(log.parent))):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    elif record.pop("killed", False):
         # Someone may be killing the whole run, process by process. That is no failure of the task.
         time.sleep(1)
-    if not is_alive(owner):
+    if not processes.is_alive(owner):
         raise SystemExit("the run has ended")
     if record["status"] != "ok":
         with log.open("a", errors="replace") as file:
@@ -99,62 +114,30 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     return record | {"peak_mb": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)}
 
 
-def _serve(task: Task, log: Path, answer: Path, announce: int, lifeline: int) -> NoReturn:
+def _serve(task: Task, output: int, answer: Path, announce: int, lifeline: int) -> NoReturn:
     code = 1
     try:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        log.unlink(missing_ok=True)  # an orphan may still be writing to the old one
-        output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
         os.dup2(output, 1)
         os.dup2(output, 2)
         sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+        processes.adopt_orphans()
         threading.Thread(target=_end_with_supervisor, args=(lifeline,), daemon=True).start()
-
         try:
-            text = json.dumps(task(Clock(announce)))
+            answer.write_text(json.dumps(task(Clock(announce))))
         except BaseException as error:
             traceback.print_exc()
-            text = json.dumps({"status": "error", "note": cause(error)})
-        answer.write_text(text)
+            flags = {"killed": isinstance(error, Killed), "no_room": is_out_of_room(error)}
+            answer.write_text(json.dumps({"status": "error", "note": cause(error), **flags}))
         sys.stdout.flush()
         code = 0
-        if "multiprocessing" in sys.modules:
-            _kill_tree(os.getpid(), spare_root=True)  # pools that the task left open
+        if sys.platform != "linux":  # where the supervisor cannot adopt them
+            processes.kill_descendants()
     finally:
         os._exit(code)
 
 
-def cause(error: BaseException) -> str:
-    """An exception as one line for runs.csv."""
-    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return " ".join(text.split()).removesuffix(":")[:500]
-
-
 def _end_with_supervisor(lifeline: int) -> None:
     os.read(lifeline, 1)
-    _kill_tree(os.getpid())
-
-
-def is_alive(pid: int) -> bool:
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        pass
-    with suppress(OSError):  # a killed process lingers until its parent collects it
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    return True
-
-
-def _kill_tree(pid: int, spare_root: bool = False) -> None:
-    import psutil
-
-    with suppress(psutil.NoSuchProcess):
-        root = psutil.Process(pid)
-        family = root.children(recursive=True)
-        if not spare_root:
-            family.insert(len(family) if pid == os.getpid() else 0, root)
-        for process in family:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+    processes.kill_descendants()
+    os.kill(os.getpid(), signal.SIGKILL)

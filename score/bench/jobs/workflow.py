@@ -1,5 +1,7 @@
 """What the Snakefile needs of Python: the plan, each job's command and the verdict."""
 
+from __future__ import annotations
+
 import math
 import os
 import shlex
@@ -7,45 +9,60 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import chdir
 from pathlib import Path
-from typing import Any
-
-import filelock
+from typing import TYPE_CHECKING, Any
 
 from score.bench.jobs import store
+from score.bench.jobs.locking import lock
+from score.bench.jobs.outcomes import LAST_STATUS
 from score.bench.jobs.store import Record
 from score.core.errors import InputError, unknown
 from score.plugins import catalogue
+from score.writing.files import check_folder
+
+if TYPE_CHECKING:
+    from score.bench.study.model import Study
 
 #: Set by ``score bench``, which plans, locks and reports for the Snakemake that it starts.
 DRIVER = "SCORE_BENCH_PID"
 #: The folder of a saved plan. Cluster jobs inherit it, and so never plan again.
 FOLDER = "SCORE_BENCH_JOBS"
-_CONFIG = ("study", "out", "retry_failed")
+_CONFIG = ("study", "out", "retry_failed", "force")
+_MEMORY_MB = 4000  # as the SLURM profile gives other fits
 _UNLIMITED_MINUTES = 60
 
 
-def lock(out: Path) -> filelock.BaseFileLock:
-    """Claim a results folder. The system frees it when this process ends, however it ends."""
-    jobs = out / "jobs"
-    jobs.mkdir(parents=True, exist_ok=True)
-    claim = filelock.FileLock(jobs / "lock", thread_local=False)
-    try:
-        claim.acquire(timeout=0)
-    except filelock.Timeout:
-        raise InputError(
-            f"another run is already using {out} (it holds the lock); "
-            "wait for it to end, or choose another folder"
-        ) from None
-    (jobs / ".gitignore").write_text("*\n")
-    return claim
+def planned(study: Study, out: Path, retry_failed: bool, force: bool, flag: str) -> Record:
+    """The plan, if ``out`` can take the study. ``flag`` is how the user says force."""
+    from score.bench.jobs import keeping, plan
+
+    check_folder(out)
+    keeping.check(study, out, force, flag)
+    for note in study.notes:
+        print(note, file=sys.stderr)
+    return plan.make(study, out, retry_failed)
+
+
+def fetch(plan: Record) -> None:
+    """Let generators download their files, once, if any of their data sets is to be drawn."""
+    jobs = Path(plan["out"]) / "jobs"
+    due = (job for name, job in plan["jobs"]["generate"].items() if not (jobs / name).exists())
+    for scenario in (plan["scenarios"][s] for s in sorted({job["scenario"] for job in due})):
+        if not scenario["prepared"]:
+            catalogue.load("generators", Path(scenario["path"])).prepare(scenario["options"])
 
 
 def save(plan: Record) -> None:
+    """Put the plan where the jobs find it. Only the holder of the folder's lock may."""
     from score.bench.jobs import provenance
 
+    jobs = Path(plan["out"]) / "jobs"
+    for name, record in plan.pop("stored").items():
+        if not store.read(jobs / name):
+            store.write(jobs / name, record)
     plan["provenance"] = provenance.software()
-    store.write(Path(plan["out"]) / "jobs" / "plan.json", plan)
+    store.write(jobs / "plan.json", plan)
 
 
 class Run:
@@ -68,61 +85,82 @@ class Run:
         self.goal = [name for jobs in self.plan["jobs"].values() for name in jobs]
         if self.plan["has_failures"] and not self.driven:
             self.goal.append("remind")
-        self.command = self._command()
+        self.command = self._command(remote)
+        # The fits that ask a cluster for more than others do, or that wait for others.
+        stems = [m["stem"] for m in self.plan["methods"] if _runs_alone(m)]
+        self.alone = rf".*/(?:{'|'.join(stems) or '-'})\.[^/]*"
 
     def _plan(self, config: Mapping[str, Any], remote: bool) -> Record:
         if self.driven or remote:
             return store.read(Path(os.environ[FOLDER]) / "plan.json")
         from score.bench import study
-        from score.bench.jobs import plan
 
         for key in config:
             if key not in _CONFIG:
                 raise InputError(f"--config: {unknown('key', key, _CONFIG)}")
         path = study.locate(str(config.get("study", "paper")))
         out = Path(str(config.get("out", Path("results") / path.stem)))
-        retry = str(config.get("retry_failed", "")).lower() in ("true", "yes", "1")
-        return plan.make(study.load(path), out, retry)
+        retry, force = (str(config.get(key)).lower() in ("true", "yes", "1") for key in _CONFIG[2:])
+        return planned(study.load(path), out, retry, force, "--config force=true")
 
-    def _command(self) -> str:
-        settings = ["PYTHONHASHSEED=0"]
+    def _command(self, remote: bool) -> str:
+        # On a cluster, Snakemake's count of threads is the profile's one core, and no limit.
+        settings = ["PYTHONHASHSEED=0", *(["OMP_NUM_THREADS="] if remote else [])]
         root = catalogue.shipped("")
         if (root / "score").is_dir():
             # Jobs run the checkout that planned them, even if another copy is installed.
             settings.append(f'PYTHONPATH={shlex.quote(str(root))}"${{PYTHONPATH:+:$PYTHONPATH}}"')
         job = shlex.join([sys.executable, "-P", "-m", "score.bench.jobs.job", str(self.folder)])
-        return f"cd {shlex.quote(self.plan['cwd'])} && {' '.join(settings)} {job}"
+        start = f"export {LAST_STATUS}=$?; cd {shlex.quote(self.plan['cwd'])}"
+        return f"{start} && {' '.join(settings)} {job}"
 
     def start(self) -> None:
         """Called when jobs are about to run, and so never in a dry run."""
         if not self.driven:
             try:
                 self.claim = lock(Path(self.plan["out"]))
-            except InputError as error:
+                with chdir(self.plan["cwd"]):
+                    fetch(self.plan)
+                save(self.plan)
+            except (InputError, OSError) as error:
                 raise SystemExit(f"score: error: {error}") from None
-            save(self.plan)
 
     def needs(self, rule: str) -> Callable[[Any], list[str]]:
         return lambda wildcards: self._job(rule, wildcards)["needs"]
 
     def minutes(self, wildcards: Any) -> int:
         """A cluster's time limit for a fit: past the study's own, which leaves a proper record."""
-        timeout = self.plan["methods"][self._job("fit", wildcards)["method"]]["timeout"]
+        timeout = self._method(wildcards)["timeout"]
         return math.ceil(timeout / 60) + 6 if timeout else _UNLIMITED_MINUTES
+
+    def threads(self, wildcards: Any) -> int:
+        return self._method(wildcards)["threads"]
+
+    def megabytes(self, wildcards: Any) -> int:
+        return self._method(wildcards)["memory_mb"] or _MEMORY_MB
+
+    def gpus(self, wildcards: Any) -> int:
+        return self._method(wildcards)["gpus"]
 
     def finish(self) -> None:
         if not self.driven:
             from score.bench.jobs.summary import summarise
 
-            os.chdir(self.plan["cwd"])
-            text, ok = summarise(self.plan, "--config retry_failed=true")
-            os.chdir(self.folder)
+            with chdir(self.plan["cwd"]):
+                text, ok = summarise(self.plan, "--config retry_failed=true")
             print(text, file=sys.stderr)
             if not ok:
                 raise SystemExit(1)
 
+    def _method(self, wildcards: Any) -> Record:
+        return self.plan["methods"][self._job("fit", wildcards)["method"]]
+
     def _job(self, rule: str, wildcards: Any) -> Record:
         return self.plan["jobs"][rule][f"{rule}/{wildcards.job}.json"]
+
+
+def _runs_alone(method: Record) -> bool:
+    return method["threads"] > 1 or any(method.get(k) for k in ("memory_mb", "gpus", "candidates"))
 
 
 def _end_with(driver: int) -> None:

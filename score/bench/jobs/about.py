@@ -1,0 +1,54 @@
+"""What a study says of itself in study.json, joined with what the results that it extends say."""
+
+from score.bench.jobs import keys
+from score.bench.jobs.store import Record
+from score.bench.results.records import scenario_key
+from score.bench.study.model import Method, Study
+from score.plugins import catalogue
+
+
+def missing_metrics(study: Study) -> list[str]:
+    """The metrics that stored rows lack, or have by another definition."""
+    if study.base is None:
+        return []
+    stored = study.base.results
+    then = {entry["name"]: entry for entry in stored.about.get("metrics", [])}
+
+    def differs(metric: catalogue.Plugin) -> bool:
+        entry = then.get(metric.name, {})
+        if "code" in entry:
+            return bool(entry["code"] != keys.metric(metric)["code"])
+        return bool(catalogue.replacement(metric.path))
+
+    names = stored.metrics
+    return [metric.name for metric in study.metrics if metric.name not in names or differs(metric)]
+
+
+def describe(study: Study) -> Record:
+    """study.json, as far as it is known before the run."""
+    about: Record = {"name": study.name, "title": study.title}
+    methods: dict[str, Record] = {}
+    metrics: dict[str, Record] = {}
+    scenarios = [scenario.about for scenario in study.scenarios]
+    if study.base:
+        about["extends"], stored = study.base.name, study.base.results
+        methods = {entry["label"]: entry for entry in stored.about.get("methods", [])}
+        metrics = {name: {"name": name} for name in stored.metrics}
+        metrics |= {entry["name"]: entry for entry in stored.about.get("metrics", [])}
+        # The stored data were recognised, so what was said of their generator still holds.
+        then = {
+            scenario_key(e["generator"], e.get("options", {})): e
+            for e in stored.about.get("scenarios", [])
+        }
+        scenarios = [s.about | then.get(s.key, {}) | {"seeds": s.seeds} for s in study.scenarios]
+    for method in study.methods:
+        methods[method.label] = _entry(method, methods.get(method.label))
+    metrics |= {metric.name: keys.metric(metric) for metric in study.metrics}
+    lists = {"scenarios": scenarios, "methods": [*methods.values()], "metrics": [*metrics.values()]}
+    return about | lists
+
+
+def _entry(method: Method, stored: Record | None) -> Record:
+    """A stored method that is listed again keeps its entry, but may be shown by another name."""
+    entry = method.about | (stored or {})
+    return entry | ({"display": method.display} if method.display else {})

@@ -1,0 +1,37 @@
+"""Data sets and estimates as jobs hand them on, and the seeding that every task shares."""
+
+import random
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from score.core.contracts import Estimate
+
+
+def seed_globals(seed: int) -> None:
+    """Make even a plug-in that ignores ``seed`` repeatable."""
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+def load(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The samples and the true graph that stand beside the record ``data``."""
+    with np.load(data.with_suffix(".npz")) as arrays:
+        return arrays["X"], arrays["A"]
+
+
+def edges(A: np.ndarray) -> list[list[int]]:
+    return np.argwhere(A).tolist()
+
+
+def packed(estimate: Estimate) -> dict[str, Any]:
+    """``p_values`` becomes [cause, effect, p] for each test that was made."""
+    P = estimate.p_values
+    return {
+        "note": estimate.note,
+        "edges": None if estimate.adjacency is None else edges(estimate.adjacency),
+        "order": None if estimate.order is None else estimate.order.tolist(),
+        "scores": None if estimate.scores is None else estimate.scores.tolist(),
+        "p_values": None if P is None else [[i, j, float(P[i, j])] for i, j in edges(~np.isnan(P))],
+    }

@@ -1,0 +1,21 @@
+"""Fit a plug-in to one data set, under an interpreter of its own."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from score.bench.jobs.tasks import arrays
+from score.plugins import foreign
+
+if TYPE_CHECKING:
+    from score.bench.jobs.supervisor import Clock
+
+
+def fit(
+    method: dict[str, Any], seed: int, data: Path, scratch: Path, clock: Clock, threads: int
+) -> dict[str, Any]:
+    X, truth = arrays.load(data)
+    given = {"seed": seed, "options": method["options"], "truth": truth, "n_jobs": threads}
+    done = foreign.run(method["python"], method["path"], X, scratch=scratch, clock=clock, **given)
+    return {"seconds": done.seconds, "versions": done.versions, **arrays.packed(done.estimate)}
