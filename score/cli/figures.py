@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from score.cli import _choosing
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="the folder that holds runs.csv")
@@ -12,6 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from score.bench.render import render
 
-    files = render(args.folder)
+    files = render(args.folder, _choosing.so_far(args.folder))
     print(f"Wrote {len(files)} files. Open {args.folder / 'report.html'}", file=sys.stderr)
     return 0

@@ -4,14 +4,12 @@ A small graph is drawn as arrows round a circle, and a larger one as its matrix.
 true causal order, so the true matrix lies above the diagonal.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from score.bench.render.summary import Study
-from score.bench.results import option_text
+from score.bench.render.summary import Summary
+from score.bench.results.records import StoredData, matrix
 from score.core.graphs import topological_order
 
 CIRCLE_LIMIT = 12
@@ -37,14 +35,12 @@ class Gallery:
     drawings: list[Drawing]
 
 
-def galleries(study: Study) -> list[Gallery]:
-    labels = {(s.generator, frozenset(s.options.items())): s.label for s in study.scenarios}
+def galleries(summary: Summary) -> list[Gallery]:
+    """The first data set of each scenario whose true graph is stored."""
     found = []
-    for stored in study.results.graphs:
-        texts = {key: option_text(value) for key, value in stored.get("options", {}).items()}
-        key = stored["generator"], frozenset(item for item in texts.items() if item[1])
-        if key in labels:
-            found.append(_gallery(study, f"{labels[key]}, seed {stored['seed']}", stored))
+    for setting in summary.settings:
+        for data in [data for data in setting.data_sets if data.truth is not None][:1]:
+            found.append(_gallery(summary, f"{setting.label}, seed {data.seed}", data))
     return found
 
 
@@ -60,12 +56,12 @@ def kinds(truth: np.ndarray, graph: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def _gallery(study: Study, title: str, stored: Mapping[str, Any]) -> Gallery:
-    d = len(stored["names"])
-    order = topological_order(_matrix(stored["truth"], d))
+def _gallery(summary: Summary, title: str, data: StoredData) -> Gallery:
+    truth = np.asarray(data.adjacency, bool)
+    d, order = len(truth), topological_order(truth)
     order = np.arange(d) if order is None else order
     ordered = np.ix_(order, order)
-    truth = _matrix(stored["truth"], d)[ordered]
+    truth = truth[ordered]
     angles = 2 * np.pi * np.arange(d) / d
     points = _RADIUS * np.c_[np.sin(angles), -np.cos(angles)]
 
@@ -73,24 +69,18 @@ def _gallery(study: Study, title: str, stored: Mapping[str, Any]) -> Gallery:
         return _arrows(edges, points) if d <= CIRCLE_LIMIT else _squares(edges)
 
     drawings = [Drawing("True graph", f"{truth.sum()} edges", {"true": shapes(truth)})]
-    for method in study.methods:
-        if (edges := stored["estimates"].get(method.label)) is None:
+    for method in summary.methods:
+        if (fit := data.fits.get(method.label)) is None or fit.edges is None:
             continue
-        graph = _matrix(edges, d)[ordered]
+        graph = matrix(fit.edges, d).astype(bool)[ordered]
         sorted_edges = {kind: A for kind, A in kinds(truth, graph).items() if A.any()}
         caption = ", ".join(f"{A.sum()}\N{NBSP}{kind}" for kind, A in sorted_edges.items())
         both_ways = graph & graph.T
         paths = {kind: shapes(A | (A.T & both_ways)) for kind, A in sorted_edges.items()}
-        drawings.append(Drawing(method.label, caption, paths))
-    names = [str(stored["names"][i]) for i in order]
+        drawings.append(Drawing(method.display, caption, paths))
+    names = np.array(data.names)[order].tolist()
     nodes = [(name, x, y) for name, (x, y) in zip(names, points.round(1).tolist(), strict=True)]
     return Gallery(title, d, nodes if d <= CIRCLE_LIMIT else [], drawings)
-
-
-def _matrix(edges: list[list[int]], d: int) -> np.ndarray:
-    A = np.zeros((d, d), dtype=bool)
-    A[tuple(np.array(edges, dtype=int).reshape(-1, 2).T)] = True
-    return A
 
 
 def _arrows(edges: np.ndarray, points: np.ndarray) -> str:

@@ -1,83 +1,142 @@
-"""Our results beside the published ones, where the protocol is the same."""
+"""Our results beside the published ones, where the data and the method are the same."""
 
 import csv
 import math
 from dataclasses import dataclass
+from functools import cache
 
-from score.bench.render.summary import Metric, Sample, Scenario, Study
+from score.bench.render.summary import Entrant, Metric, Setting, Spread, Summary
+from score.bench.results.records import plain
 from score.plugins import catalogue
 
 PUBLISHED_RUNS = 10
 AGREEMENT = 3  # the largest |z| that counts as agreeing
-_PROTOCOL = {"n": "1000", "mechanism": "gp", "variance": "uniform", "standardize": "none"}
-_ANM_DEFAULTS = {"graph": "ER1", "noise": "gauss", "d": "10", **_PROTOCOL}
+#: The files that we compare with, and for each the noise variances under which we do.
+_COMPARED = {"published.csv": ("uniform", "unit", ""), "published_montagna.csv": ("unit", "")}
+_ANM = {"n": "1000", "mechanism": "gp", "standardize": "none"}
+#: For recorded data, the options that the published figures call for. Others keep their defaults.
+_RECORDED = {
+    "sachs": {"standardize": "none"},
+    "syntren": {"standardize": "after"},
+    "light_tunnel": {"rows": "all"},
+    "tuebingen": {},
+}
+_ANY_SCALE = ("light_tunnel", "tuebingen")  # their figures only stand beside ours, with no verdict
+_SYNONYMS = {("standardize", "false"): "none", ("standardize", "true"): "after"}
+_PAIRS = 99
 
-Setting = tuple[str, str, str, str]  # data, graph, noise and d, as in published.csv
+
+@dataclass(frozen=True)
+class Protocol:
+    """A scenario in the terms of the published files. Recorded data have only ``data``."""
+
+    data: str
+    graph: str = ""
+    noise: str = ""
+    d: str = ""
+    variance: str = ""
+
+
+@dataclass(frozen=True)
+class Published:
+    """One published figure. ``printed`` has the digits that were published."""
+
+    method: str
+    metric: str
+    mean: float
+    sd: float | None
+    printed: str
+    source: str
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    scenario: Scenario
-    method: str
+    setting: Setting
+    method: Entrant
     metric: Metric
-    ours: Sample
-    mean: float
-    sd: float | None
-    printed: str  # with the digits that were published
-    source: str
+    ours: Spread
+    theirs: Published
 
     @property
     def z(self) -> float | None:
-        if self.ours.mean is None or self.ours.sd is None or self.sd is None:
+        if self.ours.mean is None or self.ours.error is None or self.theirs.sd is None:
             return None
-        error = math.sqrt(self.ours.sd**2 / self.ours.n + self.sd**2 / PUBLISHED_RUNS)
-        return (self.ours.mean - self.mean) / error if error else None
+        error = math.hypot(self.ours.error, self.theirs.sd / math.sqrt(PUBLISHED_RUNS))
+        return (self.ours.mean - self.theirs.mean) / error if error else None
 
     @property
     def verdict(self) -> str:
         if self.ours.mean is None:
             return "no result"
-        if self.sd is not None and self.ours.sd is None:
+        if self.theirs.sd is not None and self.ours.sd is None:
             return "too few runs"
         if self.z is not None and abs(self.z) <= AGREEMENT:
             return "agrees"
-        if self.ours.mean == self.mean:
+        if self.ours.mean == self.theirs.mean:
             return "equal"
-        higher = self.ours.mean > self.mean
+        higher = self.ours.mean > self.theirs.mean
         return "better" if higher == bool(self.metric.higher_is_better) else "worse"
 
 
-def setting(scenario: Scenario) -> Setting | None:
-    """The scenario in the terms of published.csv, or None if it departs from the protocol."""
-    if scenario.generator == "sachs":
-        return "sachs", "", "", "11"
-    if scenario.generator == "folder" and scenario.options.get("name", "").lower() == "syntren":
-        return "syntren", "", "", "20"
-    # A file that went through pandas has 1000.0 for 1000.
-    given = {key: value.removesuffix(".0") for key, value in scenario.options.items()}
-    options = _ANM_DEFAULTS | given
-    graph, noise, d = (options.pop(key) for key in ("graph", "noise", "d"))
-    if scenario.generator != "anm" or options != _PROTOCOL:
+def protocol(setting: Setting) -> Protocol | None:
+    """None if the generator is a user's, or any option makes other data than were published."""
+    if not setting.is_shipped:
         return None
-    return "anm", graph.upper(), noise, d
+    factors = {k: _SYNONYMS.get((k, v), v) for k, v in setting.factors.items()}
+    data = factors.pop("generator")
+    if data == "folder" and factors.pop("name", "").lower() == "syntren":
+        data = "syntren"
+        factors.pop("path", None)
+    if data == "light_tunnel" and factors.get("rows") == "10000":
+        factors["rows"] = "all"
+    if data in _ANY_SCALE:
+        factors.pop("standardize", None)
+    if data == "tuebingen" and len(setting.data_sets) < _PAIRS:
+        return None
+    if data == "anm":
+        graph, *rest = (factors.pop(key, "") for key in ("graph", "noise", "d", "variance"))
+        found, needed = Protocol(data, graph.upper(), *rest), _ANM
+    elif data in _RECORDED:
+        found, needed = Protocol(data), _RECORDED[data]
+    else:
+        return None
+    usual = {k: _SYNONYMS.get((k, plain(v)), plain(v)) for k, v in setting.defaults.items()}
+    expected = usual | needed
+    return found if all(expected.get(k) == v for k, v in factors.items()) else None
 
 
-def compare(study: Study) -> list[Comparison]:
+def compare(summary: Summary) -> list[Comparison]:
     """Every published cell that the study has run, in the study's order."""
-    with (catalogue.shipped("studies") / "published.csv").open(encoding="utf-8") as file:
-        cells = {
-            ((row["data"], row["graph"], row["noise"], row["d"]), row["method"], row["metric"]): row
-            for row in csv.DictReader(file)
-        }
     found = []
-    for scenario in study.scenarios:
-        key = setting(scenario)
-        for method in study.methods_in(scenario):
-            for metric in study.metrics:
-                if key and (row := cells.get((key, method.label, metric.name))):
-                    ours = scenario.samples[method.label][metric.name]
-                    mean, sd = float(row["mean"]), float(row["sd"]) if row["sd"] else None
-                    printed = " ± ".join(filter(None, (row["mean"], row["sd"])))
-                    theirs = mean, sd, printed, row["source"]
-                    found.append(Comparison(scenario, method.label, metric, ours, *theirs))
+    for setting in summary.settings:
+        if key := protocol(setting):
+            files = [name for name, variances in _COMPARED.items() if key.variance in variances]
+            cells = [cell for name in files for cell in figures(name, key)]
+            found += [
+                Comparison(
+                    setting, method, metric, setting.spreads[method.label][metric.name], cell
+                )
+                for method in summary.methods_in(setting)
+                for metric in summary.metrics
+                for cell in cells
+                if (cell.method, cell.metric) == (method.name, metric.name) and method.published_as
+            ]
+    return found
+
+
+def figures(file: str, key: Protocol) -> list[Published]:
+    """The file's figures for these data, whatever the noise variance."""
+    return _read(file).get(Protocol(key.data, key.graph, key.noise, key.d), [])
+
+
+@cache
+def _read(file: str) -> dict[Protocol, list[Published]]:
+    found: dict[Protocol, list[Published]] = {}
+    with (catalogue.shipped("studies") / file).open(encoding="utf-8") as lines:
+        for row in csv.DictReader(lines):
+            drawn = (row["graph"], row["noise"], row["d"]) if row["data"] == "anm" else ()
+            mean, sd = row["mean"], row["sd"]
+            numbers = float(mean), float(sd) if sd else None, f"{mean} ± {sd}" if sd else mean
+            cell = Published(row["method"], row["metric"], *numbers, row["source"])
+            found.setdefault(Protocol(row["data"], *drawn), []).append(cell)
     return found

@@ -1,17 +1,20 @@
-"""A study's runs, arranged by scenario, method and metric."""
+"""A study's rows, arranged by scenario, method and metric."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from score.bench.results import Results
-from score.plugins import catalogue
+from score.bench.render import shipped
+from score.bench.results.records import StoredData, StoredStudy, plain
 
-_FIRST = ("shd", "sid", "d_top", "parent_aid", "precision", "recall", "f1")
-_SELF_EXPLAINING = ("name", "graph", "noise")  # options whose value needs no key beside it
+#: Nothing is marked as significant on fewer.
+ENOUGH_SEEDS = 5
+INSTANT = 1e-3  # seconds; a log axis has no place for 0
+_NEVER_REPEATS = ("shd", "sid", "d_top")  # the paper's own, which agree only by chance
+_RECORDED = ("sachs", "light_tunnel", "syntren", "tuebingen", "folder")
 
 
 @dataclass(frozen=True)
@@ -25,42 +28,86 @@ class Metric:
         return format(value, "z" + self.spec)
 
 
-@dataclass(frozen=True)
-class Method:
+SECONDS = Metric("seconds", "Seconds", spec=".2f")
+MEMORY = Metric("peak_mb", "Peak MB", spec=".0f")
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A method as one study ran it. ``label`` is its identity, and ``display`` is only shown.
+
+    entry: what study.json says of it. math: whether $...$ in ``display`` is mathematics.
+    """
+
     label: str
     name: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-    description: str = ""
-    citation: str = ""
+    display: str
+    is_shipped: bool
+    entry: Mapping[str, Any] = field(repr=False)
+    math: bool = False
 
     @property
     def is_oracle(self) -> bool:
         return self.name.startswith("oracle")
 
+    @cached_property
+    def published_as(self) -> str | None:
+        """The shipped method that this is, unless an option or tuning makes it another."""
+        options = self.entry.get("options") or {}
+        if not self.is_shipped or self.entry.get("select") or self.entry.get("choices"):
+            return None
+        if options:
+            usual = self.entry.get("defaults") or shipped.defaults("baselines", self.name)
+            if any(k not in usual or plain(v) != plain(usual[k]) for k, v in options.items()):
+                return None
+        return self.name
+
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Spread:
     """One metric of one method in one scenario.
 
     values: by seed, for the fits that finished and on which the metric is defined.
-    finished: how many fits finished. seeds: how many seeds the scenario has.
+    weights: by seed. finished: how many fits finished. seeds: how many seeds the scenario has.
+    machines: for a time in a study of several machines, their letters, such as "A+B".
     """
 
     values: dict[int, float]
+    weights: Mapping[int, float]
     finished: int
     seeds: int
+    machines: str = ""
 
     @property
     def n(self) -> int:
         return len(self.values)
 
-    @property
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """The values, and their weights."""
+        weights = [self.weights[seed] for seed in self.values]
+        return np.array(list(self.values.values()), float), np.array(weights, float)
+
+    @cached_property
     def mean(self) -> float | None:
-        return float(np.mean(list(self.values.values()))) if self.n else None
+        x, w = self.arrays
+        return float(np.average(x, weights=w)) if self.n else None
+
+    @cached_property
+    def sd(self) -> float | None:
+        x, w = self.arrays
+        return float(np.sqrt(np.cov(x, aweights=w))) if self.n > 1 else None
 
     @property
-    def sd(self) -> float | None:
-        return float(np.std(list(self.values.values()), ddof=1)) if self.n > 1 else None
+    def error(self) -> float | None:
+        """The standard error of the mean."""
+        w = self.arrays[1]
+        return None if self.sd is None else self.sd * float(np.linalg.norm(w) / w.sum())
+
+    @property
+    def is_representative(self) -> bool:
+        """Whether more than half of the seeds gave a value, so that the mean may be ranked."""
+        return 2 * self.n > self.seeds
 
     @property
     def shortfall(self) -> str:
@@ -68,133 +115,113 @@ class Sample:
         counted = self.n or self.finished
         return f"{counted}/{self.seeds}" if counted < self.seeds else ""
 
+    @property
+    def marks(self) -> str:
+        """What has to stand beside the mean, such as "(8/10) [B]"."""
+        marks = (
+            f"({self.shortfall})" if self.shortfall else "",
+            self.machines and f"[{self.machines}]",
+        )
+        return " ".join(filter(None, marks))
+
 
 @dataclass(frozen=True, eq=False)
-class Scenario:
-    """A generator with its options. ``samples`` maps a method's label and a metric's name."""
+class Setting:
+    """The rows of one scenario. ``spreads`` maps a method's label, then a metric's name.
+
+    options: those that the study gives. entry: what study.json says of the scenario.
+    """
 
     generator: str
-    options: dict[str, str]
+    options: dict[str, Any]
     label: str
-    runs: pd.DataFrame
-    samples: dict[str, dict[str, Sample]]
+    data_sets: list[StoredData] = field(repr=False)
+    spreads: dict[str, dict[str, Spread]] = field(repr=False)
+    entry: Mapping[str, Any] = field(repr=False)
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.generator in _RECORDED
+
+    @property
+    def is_shipped(self) -> bool:
+        return bool(self.entry.get("shipped", True) and shipped.facts("generators", self.generator))
+
+    @property
+    def citation(self) -> str:
+        facts = shipped.facts("generators", self.generator) if self.is_shipped else {}
+        return str(self.entry.get("citation") or facts.get("CITATION", ""))
+
+    @cached_property
+    def defaults(self) -> Mapping[str, Any]:
+        if "defaults" in self.entry or not self.is_shipped:
+            return self.entry.get("defaults") or {}
+        return shipped.defaults("generators", self.generator)
+
+    @cached_property
+    def factors(self) -> dict[str, str]:
+        """The generator and all its options, given or not, as text."""
+        every = {"generator": self.generator, **self.defaults, **self.options}
+        return {name: plain(value) for name, value in every.items()}
+
+    def spread(self, method: Entrant, metric: Metric) -> Spread | None:
+        return self.spreads.get(method.label, {}).get(metric.name)
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    """``setting`` is what all scenarios share. ``metrics`` omits those that no run defines."""
+class Summary:
+    """context: what the scenarios share. metrics: without those that no fit defines.
 
-    results: Results
+    machines: a letter for each machine's tag, if there are several.
+    """
+
+    stored: StoredStudy = field(repr=False)
     title: str
-    setting: str
-    scenarios: list[Scenario]
-    methods: list[Method]
+    context: str
+    settings: list[Setting]
+    methods: list[Entrant]
     metrics: list[Metric]
-    seconds: Metric
-    memory: Metric
+    machines: dict[str, str]
 
-    def methods_in(self, scenario: Scenario) -> list[Method]:
-        return [method for method in self.methods if method.label in scenario.samples]
+    @property
+    def partial(self) -> str:
+        """A warning if fits are still to come, or else ""."""
+        done, planned = len(self.stored.fits), self.stored.about.get("planned")
+        return f"Partial study: {done} of {planned} fits" if planned and done < planned else ""
 
+    @property
+    def has_mixed_times(self) -> bool:
+        """Whether any scenario's times come from more than one machine."""
+        used = (
+            {row["seconds"].machines for row in s.spreads.values()} - {""} for s in self.settings
+        )
+        return any("+" in "+".join(letters) for letters in used)
 
-def summarise(results: Results) -> Study:
-    runs, about = results.runs, results.study
-    groups = list(runs.groupby(["generator", *results.options], sort=False))
-    settings = [
-        {name: v for name, v in zip(["generator", *results.options], key, strict=True) if v}
-        for key, _ in groups
-    ]
-    setting, labels = _labels(settings)
-    measured = [*results.metrics, "seconds", "peak_mb"]
-    scenarios = [
-        Scenario(options.pop("generator", ""), options, label, rows, _samples(rows, measured))
-        for options, label, (_, rows) in zip(settings, labels, groups, strict=True)
-    ]
+    @cached_property
+    def distinct_metrics(self) -> list[Metric]:
+        """Without those that only repeat an earlier one, as parent AID does SID on DAGs."""
+        rows = [row for setting in self.settings for row in setting.spreads.values()]
+        found: dict[Metric, list[dict[int, float]]] = {}
+        for metric in self.metrics:
+            values = [row[metric.name].values for row in rows]
+            if metric.name in _NEVER_REPEATS or values not in found.values():
+                found[metric] = values
+        return list(found)
 
-    stored = {entry["label"]: entry for entry in about.get("methods", [])}
-    present = list(runs["method"].unique())
-    in_order = dict.fromkeys(label for label in [*stored, *present] if label in present)
-    methods = [_method(label, stored.get(label)) for label in in_order]
+    @property
+    def ranked_by(self) -> list[Metric | None]:
+        """The headline, then a metric that is fair to equivalence classes."""
+        fair = [metric for metric in self.metrics[1:] if metric.name == "shd_cpdag"]
+        return [None, *fair] if self.metrics else []
 
-    finished = runs[runs["status"] == "ok"]
-    stored = {entry["name"]: entry for entry in about.get("metrics", [])}
-    names = dict.fromkeys(name for name in [*_FIRST, *results.metrics] if name in results.metrics)
-    metrics = [_metric(name, stored.get(name), finished[name].dropna()) for name in names]
-    # With no finished fit at all, the tables keep their columns to show the failures in.
-    undefined = [m for m in metrics if len(finished) and finished[m.name].isna().all()]
-    return Study(
-        results,
-        str(about.get("title") or about.get("name") or "Benchmark results"),
-        setting,
-        scenarios,
-        methods,
-        [metric for metric in metrics if metric not in undefined],
-        Metric("seconds", "Seconds", spec=".2f"),
-        Metric("peak_mb", "Peak MB", spec=".0f"),
-    )
+    def methods_in(self, setting: Setting) -> list[Entrant]:
+        return [method for method in self.methods if method.label in setting.spreads]
 
+    def headline(self, *settings: Setting) -> Metric:
+        """The one metric that sums up scenarios: the first, but for cause-effect pairs."""
+        are_pairs = all(setting.generator == "tuebingen" for setting in settings)
+        direction = [m for m in self.metrics if m.name == "direction"]
+        return (direction if direction and are_pairs else self.metrics)[0]
 
-def _samples(rows: pd.DataFrame, metrics: list[str]) -> dict[str, dict[str, Sample]]:
-    seeds = rows["seed"].nunique()
-    samples = {}
-    for label, fits in rows.groupby("method", sort=False):
-        ok = fits[fits["status"] == "ok"].set_index("seed").sort_index()
-        samples[label] = {m: Sample(ok[m].dropna().to_dict(), len(ok), seeds) for m in metrics}
-    return samples
-
-
-def _labels(settings: list[dict[str, str]]) -> tuple[str, list[str]]:
-    """What all scenarios share, and for each a short name made of the rest."""
-
-    def words(setting: dict[str, str], short: bool = True) -> str:
-        hidden = ("generator", "path") if short and "name" in setting else ()
-        bare = ("generator", *_SELF_EXPLAINING) if short else ("generator",)
-        shown = [(key, value) for key, value in setting.items() if key not in hidden]
-        shown.sort(key=lambda item: item[0] not in bare)
-        return ", ".join(value if key in bare else f"{key}={value}" for key, value in shown)
-
-    if len(settings) == 1:
-        return "", [words(settings[0])]
-    shared = {k: v for k, v in settings[0].items() if all(s.get(k) == v for s in settings)}
-    own = [{k: v for k, v in setting.items() if k not in shared} for setting in settings]
-    labels = [words(setting) or "defaults" for setting in own]
-    if len(set(labels)) < len(labels):
-        labels = [words(setting, short=False) or "defaults" for setting in own]
-    return words(shared), labels
-
-
-def _method(label: str, entry: Mapping[str, Any] | None) -> Method:
-    if entry is None:
-        plugin = _shipped("baselines", label)
-        entry = {"description": plugin.description, "citation": plugin.citation} if plugin else {}
-    return Method(
-        label,
-        entry.get("name") or label,
-        entry.get("options") or {},
-        entry.get("description") or "",
-        entry.get("citation") or "",
-    )
-
-
-def _metric(name: str, entry: Mapping[str, Any] | None, values: pd.Series) -> Metric:
-    if entry is None:
-        plugin = _shipped("metrics", name)
-        known = vars(plugin.module) if plugin else {}
-        entry = {"label": known.get("LABEL"), "higher_is_better": known.get("HIGHER_IS_BETTER")}
-    largest = values.abs().max()
-    if 0 < largest < 0.1 or largest >= 1e9:
-        spec = ".3g"
-    elif largest >= 100 or (largest > 1 and (values % 1 == 0).all()):
-        spec = ".1f"
-    else:
-        spec = ".2f"
-    return Metric(name, entry.get("label") or name, entry.get("higher_is_better"), spec)
-
-
-def _shipped(kind: str, name: str) -> catalogue.Plugin | None:
-    """Stands in for study.json. Never a user's file: drawing figures should run no user code."""
-    files = {path.stem: path for path in catalogue.shipped(kind).glob("*.py")}
-    try:
-        return catalogue.load(kind, files[name]) if name in files else None
-    except catalogue.LoadError:  # costs only a description
-        return None
+    def titled(self, title: str) -> str:
+        return f"{title} ({self.context})" if self.context else title

@@ -6,13 +6,11 @@ stand between ``generator`` and ``seed``, and the metrics after ``peak_mb``.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from score.bench.results.columns import csv_line, option_text
+from score.bench.results.columns import csv_line
+from score.bench.results.columns import option_text as option_text
 from score.core.errors import InputError
 from score.writing.files import write_file
 
@@ -29,23 +27,6 @@ _ENTRIES = {
 }
 #: Names that neither a generator's option nor a metric may take.
 RESERVED = ("generator", *_FIT, *_TRAILING)
-
-
-@dataclass(frozen=True, eq=False)
-class Results:
-    """A study's folder, read back.
-
-    runs: a row a fit. Options are text, "" where not given; measurements are floats, NaN if absent.
-    options, metrics: the names of those columns.
-    study: study.json, or {} without it.
-    graphs: the scenarios of graphs.json, or [] without it.
-    """
-
-    runs: pd.DataFrame
-    options: list[str]
-    metrics: list[str]
-    study: dict[str, Any]
-    graphs: list[dict[str, Any]]
 
 
 def write_runs(
@@ -86,33 +67,6 @@ def write_graphs(folder: Path, scenarios: Iterable[Mapping[str, Any]]) -> None:
     lines = ",\n".join(compact.encode(dict(scenario)) for scenario in scenarios)
     text = f'{{"format_version":{FORMAT_VERSION},"scenarios":[\n{lines}\n]}}\n'
     write_file(Path(folder) / "graphs.json", text)
-
-
-def read(folder: Path | str) -> Results:
-    """Read a study's folder. Only runs.csv has to be there."""
-    from score.bench.results import folder as files
-    from score.bench.results import runs_file
-    from score.bench.results.records import pairs
-
-    study = files.read(folder)
-    names = ["generator", *study.options, *_FIT, *study.metrics, *_TRAILING[:-1]]
-    rows = [
-        row | {name: option_text(row.get(name)) for name in study.options}
-        for row in runs_file.rows(study)
-    ]
-    numbers = dict.fromkeys([*COSTS, *study.metrics, *SORTABILITY], float)
-    graphs: dict[Any, dict[str, Any]] = {}
-    for data in study.data_sets:
-        if data.truth is not None and data.scenario not in graphs:
-            graphs[data.scenario] = {
-                **{key: getattr(data, key) for key in ("generator", "options", "seed", "names")},
-                "truth": pairs(data.truth).tolist(),
-                "estimates": {
-                    m: pairs(f.edges).tolist() for m, f in data.fits.items() if f.edges is not None
-                },
-            }
-    runs = pd.DataFrame(rows, columns=names).astype(numbers)
-    return Results(runs, study.options, study.metrics, study.about, list(graphs.values()))
 
 
 def _refuse_repeats(header: list[str], where: str) -> None:

@@ -1,0 +1,90 @@
+"""The style that figures are drawn in, and their files: the same results give the same bytes."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+from PIL import Image
+
+from score.core.errors import InputError, unknown
+
+_STYLE = {
+    "font.size": 8,
+    "axes.titlesize": "medium",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "lines.linewidth": 1.1,
+    **{f"{axis}tick.major.{key}": 2.5 for axis in "xy" for key in ("size", "pad")},
+    "savefig.dpi": 300,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+    "svg.hashsalt": "score",
+}
+_FIXED = {"savefig.bbox": "standard"}  # cropping would change the width
+_METADATA: dict[str, dict[str, Any]] = {
+    "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
+    "svg": dict.fromkeys(("Date", "Creator")),
+    "png": {"Software": None},
+}
+_PIXELS = 1200  # the width of a report's PNG file
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure of the report."""
+
+    name: str
+    caption: str
+    inches: float
+    png: bytes = field(repr=False)
+    pdf: bytes = field(repr=False)
+
+    @property
+    def paths(self) -> list[str]:
+        return [f"figures/{self.name}.{suffix}" for suffix in ("png", "pdf")]
+
+    def contents(self) -> list[str | bytes]:
+        return [self.png, self.pdf]
+
+
+@contextmanager
+def styled(style: str | Path | None = None) -> Iterator[None]:
+    """Ours, with a user's Matplotlib style on top: a file, or the name of one that it ships."""
+    if style is not None and not (Path(style).is_file() or style in matplotlib.style.available):
+        if Path(style).suffix:
+            raise InputError(f"there is no style file {style}")
+        raise InputError(unknown("style", style, matplotlib.style.available))
+    styles: list[Any] = ["default", _STYLE, *([] if style is None else [str(style)]), _FIXED]
+    with matplotlib.style.context(styles), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def file_format(path: Path) -> str:
+    if (suffix := path.suffix.lower().removeprefix(".")) not in _METADATA:
+        raise InputError(f"cannot write {path}: a figure's name ends in .pdf, .svg or .png")
+    return suffix
+
+
+def content(figure: Figure, format: str, **options: Any) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=format, metadata=_METADATA[format], **options)
+    return file.getvalue()
+
+
+def picture(figure: Figure, name: str, caption: str) -> Picture:
+    dpi = round(max(110, _PIXELS / figure.get_figwidth()))
+    raw, png = content(figure, "png", dpi=dpi, pil_kwargs={"compress_level": 0}), io.BytesIO()
+    # A palette makes the file a third of the size, which counts where results are committed.
+    image = Image.open(io.BytesIO(raw)).convert("RGB").quantize(96, Image.Quantize.MAXCOVERAGE)
+    image.save(png, format="png")
+    return Picture(name, caption, figure.get_figwidth(), png.getvalue(), content(figure, "pdf"))
