@@ -5,29 +5,29 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - charset-normalizer
-  - filelock
-  - jinja2
-  - joblib
-  - matplotlib-base
-  - networkx
+  - charset-normalizer>=3.4
+  - filelock>=3.16
+  - jinja2>=3.1
+  - joblib>=1.4
+  - matplotlib-base>=3.9
+  - networkx>=3.3
   - numba>=0.61
   - numpy>=2
-  - openpyxl
-  - pandas>=2.2
-  - pooch
-  - psutil
-  - pyarrow
+  - openpyxl>=3.1.5
+  - pandas>=2.2.2
+  - pooch>=1.8
+  - psutil>=5.9.8
+  - pyarrow>=17
   - pytorch-cpu  # cdt imports it
-  - pyyaml
+  - pyyaml>=6.0.1
   - scikit-learn
   - scipy>=1.13,<1.17  # the upper bound is pygam's
-  - threadpoolctl
-  - tqdm
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
   - pip
   - pip:
       - cdt>=0.6
-      - gadjid
+      - gadjid>=0.1
       - pygam>=0.12
       - snakemake>=9
       - -e .[test]

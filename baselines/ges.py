@@ -18,16 +18,16 @@ CITATION = (
 )
 MODELS = ("equivalence classes",)
 PRELOAD = ["causallearn.search.ScoreBased.GES"]
-SCORES = [f"local_score_{name}" for name in ("BIC", "BDeu", "CV_general", "marginal_general")]
+LOCAL_SCORES = [f"local_score_{name}" for name in ("BIC", "BDeu", "CV_general", "marginal_general")]
 
 
-def check(*, score_func: str = SCORES[0], max_parents: int | None = None) -> None:
-    check_choice("score_func", score_func, SCORES)
+def check(*, score_func: str = LOCAL_SCORES[0], max_parents: int | None = None) -> None:
+    check_choice("score_func", score_func, LOCAL_SCORES)
     check_given(check_count, max_parents=max_parents)
 
 
 def fit(
-    X: np.ndarray, *, seed: int, score_func: str = SCORES[0], max_parents: int | None = None
+    X: np.ndarray, *, seed: int, score_func: str = LOCAL_SCORES[0], max_parents: int | None = None
 ) -> np.ndarray:
     with importing("causal-learn"):
         from causallearn.search.ScoreBased import GES

@@ -1,4 +1,4 @@
-"""Control: a random DAG with ``edges`` edges, or by default as many as there are variables."""
+"""Control: a random DAG with as many edges as asked for, by default one a variable."""
 
 import numpy as np
 

@@ -121,4 +121,4 @@ def test_check_and_list_take_the_interpreter(mine, python, capsys):
     assert 'mine.py", line 14, in fit' in capsys.readouterr().err
     assert main(["list"]) == 0 and "--python" in capsys.readouterr().out
     assert main(["list", "--python", python]) == 0
-    assert "[local] Ours: Mine, elsewhere." in capsys.readouterr().out
+    assert "[local] Mine, elsewhere. Shown as Ours." in capsys.readouterr().out

@@ -81,8 +81,8 @@ def test_unrelated_files_are_skipped_and_not_run(project, capsys):
     project.write("metrics/other.py", "def measure(model): pass")
     project.write("metrics/mine.py", MEASURE)
     assert catalogue.usable("metrics") == sorted([*standard, "mine"])
-    assert not (project.root / "ran").exists()
     assert capsys.readouterr().err.count("Skipped metrics/") == 4
+    assert main(["list"]) == 0 and not (project.root / "ran").exists()
     assert catalogue.find("metrics", "f1").path.parent == catalogue.shipped("metrics")
     with pytest.raises(InputError, match="must define"):
         catalogue.find("metrics", "utils")
@@ -131,6 +131,19 @@ def test_categories_go_only_to_a_method_that_names_them(project):
         catalogue.run_baseline(
             catalogue.find("baselines", "empty"), X, seed=0, options={}, categorical=[0]
         )
+
+
+def test_a_data_set_keeps_its_weight(project):
+    text = """
+        import score
+        def generate(*, seed, weight):
+            return score.Dataset([[0, 1], [1, 3]], [[0, 1], [0, 0]], weight)
+        """
+    plugin = found(project, "generators/a.py", text)
+    assert catalogue.run_generator(plugin, seed=0, options={"weight": 0.25}).weight == 0.25
+    for weight in (-1, np.nan, "heavy"):
+        with pytest.raises(InputError, match="weight that a returned"):
+            catalogue.run_generator(plugin, seed=0, options={"weight": weight})
 
 
 def test_a_generator_prepares_and_lists_its_seeds(project):

@@ -7,6 +7,8 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from score.core.errors import InputError
+
 if TYPE_CHECKING:
     from score.plugins.plugin import Plugin
 
@@ -20,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from score.bench.study import named_studies
-    from score.core.errors import InputError
     from score.plugins import catalogue
     from score.reading import read_yaml
 
@@ -36,8 +37,8 @@ def run(args: argparse.Namespace) -> int:
             except InputError as error:
                 _entry(name, f"{origin}UNUSABLE: {error}")
                 continue
-            shown = plugin.display.lower() not in (name + plugin.description).lower()
-            _entry(name, origin + f"{plugin.display}: " * shown + plugin.description)
+            shown = plugin.display != name and plugin.display not in plugin.description
+            _entry(name, origin + plugin.description + f" Shown as {plugin.display}." * shown)
             if args.options and (options := plugin.options()):
                 words = [
                     key if default is inspect.Parameter.empty else f"{key}={default}"
@@ -59,6 +60,8 @@ def _load(kind: str, path: Path, python: str | None) -> "Plugin":
     """Under our own interpreter if that works, since another costs a start-up."""
     from score.plugins import catalogue, foreign
 
+    if not catalogue.is_plugin(kind, path):
+        raise InputError(f"it has no `{catalogue.CONTRACTS[kind]}`")
     try:
         return catalogue.load(kind, path)
     except catalogue.LoadError as error:

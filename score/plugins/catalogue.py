@@ -32,7 +32,7 @@ def files(kind: str) -> dict[str, Path]:
     """Plug-in files by name. A plug-in in the working directory replaces a shipped namesake."""
     found = _listed(shipped(kind))
     for name, path in _listed(Path.cwd() / kind).items():
-        if name not in found or (_is_namesake(path) and defines(path, CONTRACTS[kind].function)):
+        if name not in found or (_is_namesake(path) and is_plugin(kind, path)):
             found[name] = path
     return found
 
@@ -62,7 +62,7 @@ def usable(kind: str) -> list[str]:
     """
     kept = []
     for name, path in sorted(files(kind).items()):
-        if not defines(path, CONTRACTS[kind].function):
+        if not is_plugin(kind, path):
             _announce(path, _unrelated(kind, name))
             continue
         try:
@@ -70,6 +70,11 @@ def usable(kind: str) -> list[str]:
         except InputError as error:
             _announce(path, f"Skipped {kind}/{path.name}: {error}")
     return kept
+
+
+def is_plugin(kind: str, path: Path) -> bool:
+    """Whether the file may have its kind's function. It is not run."""
+    return defines(path, CONTRACTS[kind].function)
 
 
 def replacement(path: Path) -> str | None:

@@ -1,6 +1,7 @@
 """The wrappers, on the real packages. Run by `make test-peers`."""
 
 import inspect
+import subprocess
 import sys
 
 import networkx as nx
@@ -10,7 +11,7 @@ import pytest
 
 import score
 from score.core.equivalence import cpdag
-from score.core.graphs import complete_dag
+from score.core.graphs import complete_dag, is_dag
 from score.plugins import catalogue, foreign
 from score.plugins.peers import from_marks
 
@@ -280,3 +281,20 @@ def test_cdt_shuffles_the_graph_with_the_columns():
         assert residual.var() < 0.95
     roots = X[:, ~data.adjacency.any(axis=0)]
     assert np.allclose(np.corrcoef(roots.T), np.eye(roots.shape[1]), atol=0.06)
+
+
+def test_sachs_gives_the_published_figures():
+    data = generate("sachs")
+    assert data.samples.shape == (853, 11) and data.adjacency.sum() == 17 and is_dag(data.adjacency)
+    result = score.evaluate(data.adjacency, score.SCORE().fit(data.samples).adjacency_)
+    assert (result["shd"], result["sid"]) == (12, 45)
+    assert np.allclose(generate("sachs", standardize="after").samples.std(ddof=0), 1)
+
+
+def test_sachs_imports_neither_cdt_nor_torch():
+    program = (
+        "import sys; from score import catalogue;"
+        "catalogue.find('generators', 'sachs').function(seed=0);"
+        "print(sorted({'cdt', 'torch'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
