@@ -17,9 +17,9 @@ from score.bench.render.summary import Summary
 from score.bench.results import folder, runs_file
 from score.bench.results.columns import COSTS, SORTABILITY
 from score.bench.results.records import StoredData, StoredStudy
+from score.bench.study.extension import locate
 from score.core.contracts import Estimate
 from score.core.errors import InputError, listing
-from score.plugins import catalogue
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,10 +47,7 @@ def load(path: str | Path) -> Results:
     >>> results = score.load("paper")
     >>> results.runs.groupby(["graph", "method"])["shd"].mean()
     """
-    places = [Path(path).expanduser()]
-    if len(places[0].parts) == 1:
-        places.append(catalogue.shipped("results") / path)
-    place = next(filter(folder.holds_results, places), places[0])
+    place = locate(str(path))
     return Results(place, folder.read(place))
 
 

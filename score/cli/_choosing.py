@@ -42,9 +42,9 @@ def opened(args: argparse.Namespace) -> tuple[Results, dict[str, Any]]:
 
 def so_far(folder: Path) -> StoredStudy | None:
     """The finished rows of a run that is under way or was stopped, if the folder has one."""
-    from score.bench.jobs import aggregate
+    from score.bench.jobs.aggregate import unfinished
 
-    study = getattr(aggregate, "unfinished", lambda _: None)(folder)
+    study = unfinished(folder)
     if study is None or not study.fits:
         return None
     print(

@@ -26,8 +26,8 @@ _PER_INCH = {"in": 1, "": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}
 
 
 def table(summary: Summary, metrics: Sequence[str] | None) -> Table:
-    chosen = [_metric(summary, name) for name in dict.fromkeys(metrics or [None])]
-    return means.chosen(summary, chosen).warned(summary.partial)
+    chosen = [_metric(summary, name) for name in dict.fromkeys(metrics or [])]
+    return means.chosen(summary, chosen or [_metric(summary, None)]).warned(summary.partial)
 
 
 def table_text(table: Table, format: str, width: str | float | None) -> str:

@@ -185,9 +185,9 @@ class Summary:
 
     @property
     def partial(self) -> str:
-        """A warning if fits are still to come, or else ""."""
+        """A warning if the run has not finished, or else ""."""
         done, planned = len(self.stored.fits), self.stored.about.get("planned")
-        return f"Partial study: {done} of {planned} fits" if planned and done < planned else ""
+        return f"Partial study: {done} of {planned} fits" if planned else ""
 
     @property
     def has_mixed_times(self) -> bool:

@@ -62,7 +62,9 @@ def read(path: Path) -> list[StoredData]:
         arrays = {name: _arrays(table[name]) for name in _ARRAYS}
         for i, row in enumerate(table.drop_columns(list(_ARRAYS)).to_pylist()):
             causes, effects, order, scores = (arrays[name][i] for name in _ARRAYS)
-            edges = None if causes is None else np.column_stack([causes, effects])
+            edges = (
+                None if causes is None or effects is None else np.column_stack([causes, effects])
+            )
             if row["method"] is None:
                 place = row["generator"], json.loads(row["options"]), row["seed"]
                 kept = {"names": row["names"], "truth": edges, "sketch": row["sketch"]}

@@ -46,8 +46,8 @@ def rows(study: StoredStudy) -> Iterator[dict[str, Any]]:
 
 def text(study: StoredStudy) -> str:
     names = header(study)
-    lines = ([*map(row.get, names), FORMAT_VERSION] for row in rows(study))
-    return "".join(map(columns.csv_line, [[*names, "format_version"], *lines]))
+    lines = (columns.csv_line([*map(row.get, names), FORMAT_VERSION]) for row in rows(study))
+    return columns.csv_line([*names, "format_version"]) + "".join(lines)
 
 
 def read(path: Path) -> StoredStudy:

@@ -68,7 +68,7 @@ class Canvas:
             if rows == len(keys) or _legend_width(widths, math.ceil(len(keys) / rows)) <= width
         )
         total = height + above + (rows * 1.4 + 0.4 * bool(keys)) * size
-        figure = Figure((width / 72, total / 72), layout="none")
+        figure = Figure((width / 72, total / 72))
         if heading:
             figure.suptitle(heading, x=2 / width, y=1 - 2 / total, ha="left", va="top")
         if keys:
@@ -138,7 +138,7 @@ class Canvas:
         return figure, found
 
 
-def em(setting: str = "font.size") -> float:
+def em(setting: Any = "font.size") -> float:
     return float(FontProperties(size=rcParams[setting]).get_size_in_points())
 
 

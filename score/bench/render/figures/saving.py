@@ -29,7 +29,8 @@ _STYLE = {
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.hashsalt": "score",
 }
-_FIXED = {"savefig.bbox": "standard"}  # cropping would change the width
+# Cropping would change the width, and a layout engine has nothing to place.
+_FIXED = {"savefig.bbox": None, "figure.autolayout": False, "figure.constrained_layout.use": False}
 _METADATA: dict[str, dict[str, Any]] = {
     "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
     "svg": dict.fromkeys(("Date", "Creator")),
