@@ -13,9 +13,9 @@ from score.numerics.additive import AdditiveFit, AdditiveModels
 from score.numerics.additive.models import Regression, basis_dimension
 from score.numerics.additive.splines import Basis
 
-MAX_ROWS = 5000
+MAX_ROWS = 3000
 MAX_PARENTS = 60
-_LANDMARKS = 100
+_LANDMARKS = (30, 80)  # for one parent, and for more
 _MAX_PRODUCTS = 120
 _RIDGES = np.logspace(-4, 5, 28)
 
@@ -100,7 +100,7 @@ class Regressions:
         """Φ (n, q): a Matérn kernel's Nyström features, and the products of pairs of parents."""
         blocks = [self.responses(i).T for i in parents]
         points = np.hstack(blocks)
-        landmarks = points[spread(len(points), min(_LANDMARKS, len(points) // 3))]
+        landmarks = points[spread(len(points), min(_LANDMARKS[len(parents) > 1], len(points) // 3))]
 
         def kernel(rows: np.ndarray) -> np.ndarray:
             distance = cdist(rows, landmarks) / np.sqrt(len(parents))
