@@ -61,8 +61,8 @@ class Estimate:
         A line on how the answer was reached, such as the approximation chosen.
     scores : numpy.ndarray of shape (d, d), optional
         Higher means surer of i → j, so pass the absolute values of signed weights. The metrics use
-        only their ranks: the diagonal is ignored, and NaN ranks last. ``auroc`` and ``auprc`` need
-        them.
+        only their ranks: the diagonal is ignored, and a method must give finite numbers elsewhere.
+        ``auroc`` and ``auprc`` need them.
 
     See Also
     --------
