@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import networkx as nx
 import numpy as np
@@ -224,7 +225,32 @@ def test_none_is_a_level_among_words(file):
     assert found.dose.dropna().tolist() == ["none", "low", "low"] and np.isnan(found.y[0])
 
 
+def test_constant_columns_do_not_make_a_first_row_a_header(file):
+    assert len(read_table(file(table([1, 2, 3], [[5, 1, 2]] * 11)))) == 12
+
+
+@pytest.mark.parametrize("names", [["dgesª:", "0"], ["aµ", "bc"]])
+def test_windows_text_that_would_pass_for_utf_16(file, names):
+    assert list(read_graph(file(",".join(names).encode("cp1252") + b"\n"))) == names
+
+
 WORDS = ["Δt", "ÂGE", "µg/m³", "coût€", "x²", "温度", "Доза", "½", "“q”", "rain", "Ø", "±σ", "‰"]
+
+
+@settings(seeded, max_examples=200)
+@given(
+    st.sampled_from(
+        ["digraph {", "dag {", "Graph Nodes:\na;b\nGraph Edges:\n", "graph [", "/knowledge\n"]
+    ),
+    st.lists(st.sampled_from([*'ab1{}[]=;"*<\\\n', "->", "-->", "addtemporal", "forbiddengroup"])),
+)
+def test_any_words_give_an_answer_or_a_message(file, start, words):
+    path = file(start + " ".join(words))
+    try:
+        (read_prior if "knowledge" in start else read_graph)(path)
+    except InputError as error:
+        assert str(error).startswith(str(path))
+        assert not re.search("cannot be read as (DOT|Tetrad)", str(error))  # our own exception
 
 
 @seeded

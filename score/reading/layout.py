@@ -140,7 +140,8 @@ def _signs_of_a_scale(first: Row, rest: list[Row], numeric: list[int]) -> int:
         return 0
     with np.errstate(all="ignore"):
         low, high = np.fmin.reduce(X[1:]), np.fmax.reduce(X[1:])
-        far = np.mean(np.maximum(low - X[0], X[0] - high) > 3 * (high - low)) > 0.5
+        beyond = np.maximum(low - X[0], X[0] - high) > 3 * (high - low)
+        far = np.mean(beyond & (high > low)) > 0.5
         steps = np.diff(X)
         sorted_ = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
         even = np.ptp(steps, axis=1) < 0.01 * abs(steps[:, 0])

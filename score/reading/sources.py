@@ -77,8 +77,10 @@ def file_format(file: IO[bytes]) -> str:
 def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
     """The lines and their encoding. A Markdown code fence becomes blank, so numbering holds."""
     raw = _text_bytes(file, most)
-    # With its default threshold the library refuses a short file for names such as µg/m³.
-    match = min(from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e3), key=_doubt, default=None)
+    # The library judges prose. Left to itself, it takes short files for Chinese in UTF-16, and
+    # refuses names such as µg/m³.
+    candidates = _ENCODINGS if b"\0" in raw else _ENCODINGS[:2]
+    match = min(from_bytes(raw, cp_isolation=candidates, threshold=1e3), key=_doubt, default=None)
     if match is None or _BINARY.search(str(match), 0, _BLOCK):
         raise InputError(
             "this looks like a binary file: it holds control characters, or is in none of UTF-8, "
@@ -91,7 +93,7 @@ def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
 
 
 def _doubt(match: CharsetMatch) -> tuple[bool, bool, int]:
-    """The library's own ranking judges prose, and prefers Windows-1252 for UTF-8 names like Δt."""
+    """The library's own ranking would prefer Windows-1252 for a UTF-8 name such as Δt."""
     return not re.search("[\r\n]", str(match)), "\0" in str(match), _ENCODINGS.index(match.encoding)
 
 
