@@ -1,6 +1,8 @@
 """The package as users get it: in a new environment, away from the checkout."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -28,18 +30,32 @@ def test_the_wheel_holds_one_package_and_no_caches(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"score"}
     assert not [name for name in names if "__pycache__" in name]
-    for name in ("Snakefile", "baselines/score.py", "studies/published.csv"):
+    for name in (
+        "Snakefile",
+        "baselines/score.py",
+        "studies/published.csv",
+        "results/paper/runs.csv",
+    ):
         assert f"score/_shipped/{name}" in names
     assert "score/_shipped/profiles/slurm/config.yaml" in names
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_quick_runs_outside_the_checkout(project, tmp_path_factory, wheel, source):
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def source(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory, wheel, source):
     environment = tmp_path_factory.mktemp("environment")
-    python = environment / "bin" / "python"
     run(sys.executable, "-m", "venv", environment)
     target = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"
-    run(python, "-m", "pip", "install", "--constraint", ROOT / "requirements.txt", target)
+    run(environment / "bin" / "pip", "install", "--constraint", ROOT / "requirements.txt", target)
+    return environment
+
+
+def test_quick_runs_outside_the_checkout(project, environment, source):
+    python = environment / "bin" / "python"
     package = Path(run(python, "-c", "import score; print(score.__path__[0])"))
     assert package.is_relative_to(environment)
 
@@ -53,3 +69,23 @@ def test_quick_runs_outside_the_checkout(project, tmp_path_factory, wheel, sourc
     if source == "git":
         study = json.loads(Path("results/quick/study.json").read_text())
         assert study["commit"] == run("git", "-C", ROOT, "rev-parse", "HEAD")
+
+
+def test_the_readme_puts_a_new_row_in_table_3(project, environment):
+    section = (ROOT / "README.md").read_text().split("## Your own method")[1].split("\n## ")[0]
+    (lines,) = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+    path = f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["sh", "-ec", lines], env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "40 fits, 40 to run" in done.stderr, done.stderr
+    assert len(list(Path("results/mine/jobs/fit").rglob("*.json"))) == 40
+
+    rows, stored = (project.rows(f, timings=True) for f in ("results/mine", ROOT / "results/paper"))
+    kept = ["graph", "noise", "seed", "method", "status", "seconds", "shd", "sid", "d_top"]
+    reused = [[row[key] for key in kept] for row in rows if row["method"] != "mine"]
+    assert len(rows) == 200 and reused == [[row[key] for key in kept] for row in stored]
+    for table in ("table3", "table6", "paired"):
+        assert "Ours" in Path(f"results/mine/tables/{table}.md").read_text()
+    assert all(name in done.stdout for name in ("| SCORE", "| CAM", "| GraN-DAG", "| Ours"))
+    assert Path("results/mine/figures/shd.png").stat().st_size

@@ -55,7 +55,8 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 ReturnToService=2
-NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000
+GresTypes=gpu
+NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 Gres=gpu:1
 PartitionName=main Nodes={host} Default=YES MaxTime=INFINITE State=UP
 """
 
@@ -98,6 +99,8 @@ def cluster():
         config.write_text(
             CONFIG.format(host=host, home=home, user=getpass.getuser(), ports=free_ports(2))
         )
+        # SLURM wants a device file for a GPU, and never opens it.
+        (home / "gres.conf").write_text("Name=gpu File=/dev/null\n")
         (home / "munge.key").touch(0o600)
         (home / "munge.key").write_bytes(os.urandom(128))
         # Snakemake's executor drops SLURM_CONF from the environment, so each command sets it.
@@ -156,7 +159,7 @@ def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
     local = project.score("bench", "quick", "--out", "local")
     assert local.returncode == 0, local.stderr
     assert rows == project.rows("local")
-    graphs = [json.loads(Path(out, "graphs.json").read_text()) for out in ("cluster", "local")]
+    graphs = [Path(out, "graphs.parquet").read_bytes() for out in ("cluster", "local")]
     assert graphs[0] == graphs[1]
 
 
@@ -176,3 +179,25 @@ def test_a_killed_fit_does_not_take_its_group_with_it(project, cluster):
     assert len(jobs) == 3, done.stderr
     assert done.returncode == 1 and "2 of 4 fits failed" in done.stderr, done.stderr
     assert [row["status"] for row in project.rows("cluster")] == ["error", "ok"] * 2
+
+
+def test_a_method_gets_its_interpreter_and_resources(project, cluster, numpy_only):
+    text = """
+        import importlib.util, os, numpy as np, score
+        def fit(X, *, seed, n_jobs, k):
+            assert not importlib.util.find_spec("pandas")
+            seen = [os.environ.get(name) for name in ("RAYON_NUM_THREADS", "CUDA_VISIBLE_DEVICES")]
+            return score.Estimate(np.eye(4, k=k), note=f"{n_jobs} {seen}")
+        """
+    project.write("baselines/apart.py", text)
+    method = {"name": "apart", "python": str(numpy_only), "threads": 2, "memory": "3GB", "gpus": 1}
+    method |= {"grid": {"k": [1]}, "select": {"metric": "shd", "seeds": [9]}}
+    study = {"seeds": 1, "data": {"generator": "anm", "d": 4, "n": 50}}
+    project.write("s.json", json.dumps(study | {"methods": [method, "empty"]}))
+    command = project.command("bench", "s.json", "--slurm", "--cores", "8", "--")
+    done, jobs = submit(cluster, command)
+    assert done.returncode == 0, done.stderr
+    assert project.rows("results/s")[0]["note"] == "2 ['2', '0']"
+    asked = sorted((job["ProcCnt"], job["Tres"].split("mem=")[1].split(",")[0]) for job in jobs)
+    # Drawing, choosing and scoring; the other fit, in a group; the trial and the winner's fit.
+    assert asked == [("1", "2000M")] * 3 + [("1", "4000M")] + [("2", "3000M")] * 2
