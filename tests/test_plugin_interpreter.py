@@ -71,6 +71,9 @@ def test_options_are_checked_there_and_nothing_is_imported_here(mine, python):
     with pytest.raises(InputError, match="too shallow"):
         plugin.check_options({"mode": "a", "depth": 0})
     assert "only_there" not in sys.modules
+    mine.with_name("_beside.py").write_text("raise ImportError('edited')")
+    with pytest.raises(foreign.Raised, match="edited"):  # no answer outlives its plug-in
+        foreign.load(mine, python)
 
 
 def test_the_whole_answer_comes_back(mine, python, tmp_path):

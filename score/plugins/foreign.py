@@ -12,7 +12,6 @@ import subprocess
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -56,6 +55,8 @@ class ForeignPlugin(Plugin):
 
     python: str
     _about: dict[str, Any] = field(compare=False, repr=False)
+    # By request, since each costs a start-up.
+    _inputs: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def environment(self) -> dict[str, str]:
@@ -79,7 +80,10 @@ class ForeignPlugin(Plugin):
     def inputs(self, options: Mapping[str, Any]) -> list[Path]:
         if not self._about["has_hooks"]:
             return []
-        return [Path(path) for path in _ask(self.python, self.path, "check", options=dict(options))]
+        request = _request(self.path, "check", options=dict(options))
+        if request not in self._inputs:
+            self._inputs[request] = _ask(self.python, request)
+        return [Path(path) for path in self._inputs[request]]
 
     def _check_values(self, options: Mapping[str, Any]) -> None:
         self.inputs(options)  # one question answers both
@@ -87,8 +91,8 @@ class ForeignPlugin(Plugin):
 
 def load(path: Path, python: str | Path) -> ForeignPlugin:
     """The baseline at ``path``, as the interpreter ``python`` sees it."""
-    path, python = path.absolute(), _interpreter(str(python), Path.cwd())
-    about = _ask(python, path, "about")
+    path, python = path.absolute(), _interpreter(str(python))
+    about = _ask(python, _request(path, "about"))
     module = ModuleType(path.stem)
     vars(module).update(CITATION=about["citation"], DISPLAY=about["display"])
     return ForeignPlugin("baselines", path.stem, path, module, python, about)
@@ -132,8 +136,7 @@ def run(
     return TimedEstimate(estimate, reply["seconds"], reply["versions"])
 
 
-@cache
-def _interpreter(python: str, cwd: Path) -> str:
+def _interpreter(python: str) -> str:
     """An absolute path that keeps its links: resolved, it would leave the virtual environment."""
     found = shutil.which(str(Path.home() / python[2:]) if python.startswith("~/") else python)
     if found is None:
@@ -145,16 +148,10 @@ def _interpreter(python: str, cwd: Path) -> str:
     if done.stdout.split()[-1:] != ["ready"]:
         said = "".join(f" ({line[:200]})" for line in done.stderr.strip().splitlines()[-1:])
         raise InputError(f"{python} must be Python 3.8 or later, with NumPy installed{said}")
-    return str(cwd / found)
+    return str(Path(found).absolute())
 
 
-def _ask(python: str, path: Path, action: str, **arguments: Any) -> Any:
-    return _answer(python, _request(path, action, **arguments), path.read_bytes(), Path.cwd())
-
-
-@cache
-def _answer(python: str, request: str, source: bytes, cwd: Path) -> Any:
-    """``source`` and ``cwd`` are here for the cache, since each question costs a start-up."""
+def _ask(python: str, request: str) -> Any:
     with tempfile.TemporaryDirectory(prefix="score-") as folder:
         done = _quietly(_command(python, Path(folder), request))
         return _reply(python, Path(folder), done.returncode, done.stderr)
