@@ -92,10 +92,8 @@ def test_no_warning_of_what_the_method_models(told):
 def test_mostly_zero_columns_warn_with_their_edges(told):
     a, b, c = normal(3)
     data = {"a": np.r_[1, (a[1:] - 1).clip(0)], "b": b, "c": c}
-    (warning,) = told(
-        data, ["ab"], "MODELS = ['equivalence classes', 'non-constant noise']"
-    ).warnings
-    assert "zero: 'a'" in warning and warning.endswith("'a' → 'b'")
+    said = told(data, ["ab"]).warnings
+    assert any("zero: 'a'" in text and text.endswith("'a' → 'b'") for text in said)
 
 
 def test_random_walks_are_the_first_warning_and_differences_mend_them():
@@ -131,7 +129,17 @@ def test_series_are_found_beside_a_clock_and_within_groups(memory):
         assert serial_columns(np.column_stack([noise, series, *keys])) == [1]
 
 
-TAKE_A_PRIOR = ["score", "cam", "das", "nogam", "score_gp", "score_sort", "r2sort", "random_order"]
+TAKE_A_PRIOR = [
+    "score",
+    "cam",
+    "das",
+    "nogam",
+    "score_gp",
+    "score_flex",
+    "score_sort",
+    "r2sort",
+    "random_order",
+]
 
 
 @pytest.mark.parametrize("name", TAKE_A_PRIOR)
@@ -144,6 +152,14 @@ def test_a_forbidden_arrow_leaves_an_edge_or_a_word(name):
         )
         said = [text for text in result.warnings if "is forbidden" in text]
         assert len(said) == (arrow[::-1] not in result.edges) and "'other'" not in "".join(said)
+
+
+def test_an_estimator_warns_of_a_forbidden_arrow_too():
+    rain, e = normal(2, 150)
+    frame = pd.DataFrame({"rain": rain, "mud": np.tanh(rain) + e / 3})
+    model = score.SortAndPrune([1, 0], prior=score.Prior(forbidden=[("mud", "rain")]))
+    with pytest.warns(score.DataWarning, match="'mud' → 'rain' is forbidden"):
+        model.fit(frame)
 
 
 def test_a_forbidden_arrow_that_a_path_explains_is_no_concern(told):

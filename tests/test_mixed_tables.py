@@ -61,6 +61,17 @@ def test_a_category_reaches_the_method_its_refits_and_the_report(frame, star):
     assert "&lt;peat&gt;</text>" in page and "independent rows" in page
 
 
+def test_score_flex_leaves_no_edge_between_a_categorys_effects_whatever_its_levels_names(frame):
+    table = score.discover(frame, "score_flex", n_jobs=1).to_frame()
+    assert set(map(frozenset, zip(table.cause, table.effect, strict=True))) == {
+        frozenset(("soil", name)) for name in ("crop", "price")
+    }
+    renamed = pd.Categorical(frame.soil.str[::-1], ["dnas", "maol", ">taep<", "yalc"])
+    again = score.discover(frame.assign(soil=renamed), "score_flex", n_jobs=1)
+    pd.testing.assert_frame_equal(again.to_frame(), table, atol=1e-4)
+    assert again.warnings == []
+
+
 def test_other_methods_point_to_score_flex(frame, star):
     for method in ("cam", ["star", "cam"]):
         with pytest.raises(score.InputError, match="'soil'.*score_flex"):

@@ -49,9 +49,7 @@ def judge(
     for edge, effect in diagnosis.effects.items():
         linear[edge] = effect.linear_gaussian
 
-    if traits.classes:  # it directs only what it holds to be identified
-        settled = A
-    elif traits.log_odds and found.scores is not None:
+    if traits.log_odds and found.scores is not None:
         supported = A & (-found.scores.T > SETTLED_ODDS)
         # Linear Gaussian links, and those between categories, fit alike either way. With the rest
         # held each link of such a chain looks settled, and yet all can turn together.
@@ -63,7 +61,8 @@ def judge(
         tests = thread_map(lambda e: _reversal_z(*e, A, models), edges, n_jobs, "directions")
         for edge, value in zip(edges, tests, strict=True):
             z[edge] = value
-        settled, contrary = z > SETTLED_Z, z < -SETTLED_Z
+        # A method that returns equivalence classes directs a linear edge only if colliders compel.
+        settled, contrary = (z > SETTLED_Z) | linear & traits.classes, z < -SETTLED_Z
     if stability:
         settled = settled & (stability.directed >= SETTLED_REFITS * stability.joined - 1e-9)
     # An arrow cannot turn against a path of settled ones.

@@ -81,7 +81,7 @@ def effects_on(
         y, partial = mean + scale * y, mean + scale * (term + fit.residuals)
         points = np.array([X[:, i], partial])[:, spread(n, _SHOWN_ROWS)]
         if j in words:  # single rows of 0 and 1 would show nothing
-            y, points = y.clip(0, 1), _group_means(X[:, i], partial).clip([[-np.inf], [0]])
+            y, points = y.clip(0, 1), _group_means(X[:, i], partial)
         effects[i, j] = Effect(
             x,
             y,

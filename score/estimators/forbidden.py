@@ -12,7 +12,6 @@ import numpy as np
 from score.core.errors import DataWarning, listing
 from score.core.graphs import reachable
 from score.core.prior import Constraints
-from score.numerics.additive import AdditiveModels
 
 # The other variable must explain this share of what the parents leave, and more than a spline
 # finds in noise (in residual variances).
@@ -66,6 +65,8 @@ def unjoined(
 
 
 def _additive(X: np.ndarray) -> Unexplained:
+    from score.numerics.additive import AdditiveModels  # Numba, which the base class must not load
+
     models = AdditiveModels(X)
 
     @cache
