@@ -95,7 +95,7 @@ class Results:
     def lacks(self) -> list[str]:
         return self._stored.lacks
 
-    def graph(self, method: str, /, **where: Any) -> Estimate:
+    def graph(self, method: str, **where: Any) -> Estimate:
         """A method's answer on one data set.
 
         Parameters
@@ -141,7 +141,7 @@ class Results:
             raise self._not_stored(f"the true graph of {data}")
         return A
 
-    def origin(self, method: str, /, **where: Any) -> dict[str, Any]:
+    def origin(self, method: str, **where: Any) -> dict[str, Any]:
         """What made one fit.
 
         Parameters

@@ -27,7 +27,7 @@ _PAIRS = 99
 
 
 @dataclass(frozen=True)
-class Protocol:
+class PublishedData:
     """A scenario in the terms of the published files. Recorded data have only ``data``."""
 
     data: str
@@ -78,7 +78,7 @@ class Comparison:
         return "better" if higher == bool(self.metric.higher_is_better) else "worse"
 
 
-def protocol(setting: Setting) -> Protocol | None:
+def protocol(setting: Setting) -> PublishedData | None:
     """None if the generator is a user's, or any option makes other data than were published."""
     if not setting.is_shipped:
         return None
@@ -95,9 +95,9 @@ def protocol(setting: Setting) -> Protocol | None:
         return None
     if data == "anm":
         graph, *rest = (factors.pop(key, "") for key in ("graph", "noise", "d", "variance"))
-        found, needed = Protocol(data, graph.upper(), *rest), _ANM
+        found, needed = PublishedData(data, graph.upper(), *rest), _ANM
     elif data in _RECORDED:
-        found, needed = Protocol(data), _RECORDED[data]
+        found, needed = PublishedData(data), _RECORDED[data]
     else:
         return None
     usual = {k: _SYNONYMS.get((k, plain(v)), plain(v)) for k, v in setting.defaults.items()}
@@ -124,19 +124,19 @@ def compare(summary: Summary) -> list[Comparison]:
     return found
 
 
-def figures(file: str, key: Protocol) -> list[Published]:
+def figures(file: str, key: PublishedData) -> list[Published]:
     """The file's figures for these data, whatever the noise variance."""
-    return _read(file).get(Protocol(key.data, key.graph, key.noise, key.d), [])
+    return _read(file).get(PublishedData(key.data, key.graph, key.noise, key.d), [])
 
 
 @cache
-def _read(file: str) -> dict[Protocol, list[Published]]:
-    found: dict[Protocol, list[Published]] = {}
+def _read(file: str) -> dict[PublishedData, list[Published]]:
+    found: dict[PublishedData, list[Published]] = {}
     with (catalogue.shipped("studies") / file).open(encoding="utf-8") as lines:
         for row in csv.DictReader(lines):
             drawn = (row["graph"], row["noise"], row["d"]) if row["data"] == "anm" else ()
             mean, sd = row["mean"], row["sd"]
             numbers = float(mean), float(sd) if sd else None, f"{mean} ± {sd}" if sd else mean
             cell = Published(row["method"], row["metric"], *numbers, row["source"])
-            found.setdefault(Protocol(row["data"], *drawn), []).append(cell)
+            found.setdefault(PublishedData(row["data"], *drawn), []).append(cell)
     return found

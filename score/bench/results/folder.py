@@ -71,8 +71,11 @@ def write(folder: Path, study: StoredStudy) -> list[Path]:
     """Store ``study`` in the place of what is there, whose tables and figures go first."""
     origins = {tag("o", fit.origin): dict(fit.origin) for fit in study.fits if fit.origin}
     about = {"format_version": FORMAT_VERSION, **study.about, "origins": origins}
-    texts = json.dumps(about, indent=2, ensure_ascii=False, default=str), runs_file.text(study)
-    contents = graphs_file.content(study), f"{texts[0]}\n".encode(), texts[1].encode()
+    texts = (
+        json.dumps(about, indent=2, ensure_ascii=False, default=str) + "\n",
+        runs_file.text(study),
+    )
+    contents = graphs_file.content(study), *(text.encode(errors="replace") for text in texts)
     files = dict(zip(FILES, contents, strict=True))
 
     check_folder(folder)

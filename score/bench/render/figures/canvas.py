@@ -206,12 +206,14 @@ def _legend_width(widths: list[float], columns: int) -> float:
 
 
 def _wrapped(text: str, room: float, setting: str) -> str:
-    text = one_line(text)
-    for characters in range(len(text), 0, -1):
-        lines = [plot_text(line) for line in textwrap.wrap(text, characters)]
-        if characters < 8 or all(text_width(line, setting) <= room for line in lines):
-            return "\n".join(lines)
-    return ""
+    lines = [one_line(text if len(text) <= 240 else f"{text[:239]}…")]
+    whole, characters = lines[0], len(lines[0])
+    while (
+        characters > 7 and (widest := max(text_width(plot_text(x), setting) for x in lines)) > room
+    ):
+        characters = max(7, min(characters - 1, int(max(map(len, lines)) * room / widest)))
+        lines = textwrap.wrap(whole, characters) or [""]
+    return "\n".join(map(plot_text, lines))
 
 
 def _lines(text: str) -> int:

@@ -72,10 +72,11 @@ def draw(on: Canvas, x: str, metric: Metric) -> Figure:
             points = {at: y for at, s in line.items() if (y := s.spread(method, metric)) and y.n}
             if points:
                 _line(axes, points, on.looks[method.label], metric, min(0.18, 0.8 / len(drawn)))
-        _x_axis(axes, list(line))
+        _x_axis(axes, sorted({at for each in found for at in each}))
         if metric == SECONDS:
             axes.set_yscale("log")
         axes.grid(True)
+    canvas.share(panels, [None] * len(panels), "x")
     canvas.share(panels, [canvas.scale_group(first, metric, x) for first in firsts], "y")
     for axes in panels if metric == SECONDS else []:
         canvas.logarithmic(axes.yaxis)

@@ -15,7 +15,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 # Only ever add to the end.
 _SHIPPED = (
     *("score", "cam", "grandag", "varsort", "score_gp", "das", "empty"),
-    *("pc", "ges", "r2sort", "score_flex", "nogam", "score_sort", "random_order"),
+    *("pc", "ges", "r2sort", "nogam", "score_sort", "score_flex", "random_order"),
     *("boss", "flop", "direct_lingam", "dagma", "notears", "resit", "oracle_order"),
     *("grasp", "fci", "gcastle_grandag", "cdt", "random_graph"),
 )

@@ -19,7 +19,7 @@ def pictures(summary: Summary) -> Iterator[Picture]:
     if (has_scores or any(m.entry.get("family") for m in summary.methods)) and _settings(summary):
         caption = (
             "Precision against recall, averaged over the seeds. A line follows a method's edge "
-            "scores, a dashed one joins a grid, and a marker is the graph that the method returned."
+            "scores, a dashed one joins a grid, and a filled marker is the graph that it returned."
         )
         yield picture(draw(Canvas(summary)), "precision_recall", caption)
 
@@ -61,7 +61,8 @@ def draw(on: Canvas) -> Figure:
                 points[setting, method],
             )
             if curve is not None:
-                axes.plot(RECALLS, curve, lw=0.9, markevery=[] if point else 25, **look)
+                hollow = look | {"ms": 0.7 * look["ms"], "mfc": "white", "mew": 0.6}
+                axes.plot(RECALLS, curve, lw=0.9, markevery=(12, 25), **hollow)
             if point:
                 axes.plot(
                     *point, zorder=3, mec="white", mew=0.4, **look | {"ms": 1.25 * look["ms"]}

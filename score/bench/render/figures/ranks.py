@@ -71,7 +71,9 @@ def draw(on: Canvas, ranking: Ranking) -> Figure:
         axes.text(edge, y - 1, texts[i], ha=side, va="bottom")
     for level, (first, last) in enumerate(cliques):
         y = axis + (0.8 + 0.55 * level) * em
-        axes.plot([x[first] - 1.5, x[last] + 1.5], [y, y], color=ink["color"], lw=2)
+        axes.plot(
+            [x[first] - 1.5, x[last] + 1.5], [y, y], color=ink["color"], lw=2, solid_capstyle="butt"
+        )
     note = f"{len(ranking.settings)} scenarios. {ranking.verdict}"
     axes.text(width / 2, height - 2, note, ha="center", va="bottom", size="small", c="#555")
     return figure

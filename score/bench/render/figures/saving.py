@@ -29,14 +29,21 @@ _STYLE = {
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.hashsalt": "score",
 }
-# Cropping would change the width, and a layout engine has nothing to place.
-_FIXED = {"savefig.bbox": None, "figure.autolayout": False, "figure.constrained_layout.use": False}
+# Cropping would change the width, a layout engine has nothing to place, and TeX would run labels.
+_FIXED = {
+    "text.usetex": False,
+    "text.parse_math": True,
+    "savefig.bbox": None,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
 _METADATA: dict[str, dict[str, Any]] = {
     "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
     "svg": dict.fromkeys(("Date", "Creator")),
     "png": {"Software": None},
 }
 _PIXELS = 1200  # the width of a report's PNG file
+_TALLEST = 30_000  # pixels; Matplotlib stops at twice that
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,13 @@ def styled(style: str | Path | None = None) -> Iterator[None]:
             raise InputError(f"there is no style file {style}")
         raise InputError(unknown("style", style, matplotlib.style.available))
     styles: list[Any] = ["default", _STYLE, *([] if style is None else [str(style)]), _FIXED]
-    with matplotlib.style.context(styles), warnings.catch_warnings():
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        try:
+            matplotlib.style.use(styles)
+        except UnicodeDecodeError:
+            raise InputError(f"{style} is not a Matplotlib style file in UTF-8") from None
+        # For the arrows and the signs that a style's font lacks.
+        matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], "DejaVu Sans"]
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 
@@ -83,7 +96,8 @@ def content(figure: Figure, format: str, **options: Any) -> bytes:
 
 
 def picture(figure: Figure, name: str, caption: str) -> Picture:
-    dpi = round(max(110, _PIXELS / figure.get_figwidth()))
+    width, height = figure.get_size_inches()
+    dpi = round(min(max(110, _PIXELS / width), _TALLEST / height))
     raw, png = content(figure, "png", dpi=dpi, pil_kwargs={"compress_level": 0}), io.BytesIO()
     # A palette makes the file a third of the size, which counts where results are committed.
     image = Image.open(io.BytesIO(raw)).convert("RGB").quantize(96, Image.Quantize.MAXCOVERAGE)

@@ -7,7 +7,7 @@ from typing import Any
 
 from score.bench.render import published
 from score.bench.render.formats import Cell, Column, Table
-from score.bench.render.published import Comparison, Protocol
+from score.bench.render.published import Comparison, PublishedData
 from score.bench.render.summary import Summary
 from score.bench.render.tables import cells
 
@@ -79,7 +79,7 @@ def _layout(summary: Summary, noise: str, rule: str) -> Iterator[Table]:
     blocks = [
         (graph, setting, metric)
         for graph in _GRAPHS
-        if (setting := settings.get(Protocol("anm", graph, noise, "50", rule)))
+        if (setting := settings.get(PublishedData("anm", graph, noise, "50", rule)))
         for metric in summary.metrics
         if metric.name in _METRICS
     ]
