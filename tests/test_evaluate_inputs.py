@@ -91,6 +91,8 @@ def test_undirected_edges():
         (TRUTH, [("rian", "mud")], "did you mean 'rain'"),
         (TRUTH, [("mud", "mud")], "self-loop"),
         (TRUTH, pd.DataFrame({"cause": ["mud"], "effect": [None]}), "lacks"),
+        (TRUTH, pd.DataFrame({"from": ["mud"], "to": ["rain"], "weight": [0]}), "weight 0"),
+        (EDGES, score.Estimate(order=np.arange(3)), "the order name different variables"),
         (None, A, "true graph is missing"),
     ],
 )

@@ -75,7 +75,7 @@ def aligned(true: Operand, found: Operand) -> tuple[Operand, Operand]:
     if true.matrix is None:
         raise InputError("the true graph is missing")
     if found.matrix is None:
-        return true, replace(found, names=true.names)
+        return true, replace(found, names=true.names, listed=true.listed)
     spare = found.names or true.names  # numbered ones, for an order to use
     true, found = _named_for(true, found), _named_for(found, true)
     if true.names is None or found.names is None:
@@ -88,7 +88,7 @@ def aligned(true: Operand, found: Operand) -> tuple[Operand, Operand]:
     _check_same_variables(true, found)
     first, second = (true, found) if found.listed else (found, true)
     names = list(dict.fromkeys([*(first.names or ()), *(second.names or ())])) or [""]
-    return _over(true, names), _over(found, names)
+    return _over(true, names), replace(_over(found, names), listed=first.listed)
 
 
 def positions(order: Any, found: Operand, d: int) -> np.ndarray | None:
@@ -98,7 +98,7 @@ def positions(order: Any, found: Operand, d: int) -> np.ndarray | None:
         return None
     items = list(order) if np.iterable(order) else []
     labels = [str(item) for item in items]
-    if names and any(isinstance(item, str) for item in items):
+    if names and (found.listed or any(isinstance(item, str) for item in items)):
         return np.array(_places(names, labels, "the graph", "the order"))
     if own or not names or sorted(labels) != sorted(names):
         return check_order(items, d)
@@ -119,7 +119,7 @@ def _from_frame(frame: Any, what: str) -> Operand:
         for cause, effect in ENDS:
             ends = [frame.iloc[:, words.index(word)] for word in (cause, effect) if word in words]
             if len(ends) == 2 and not _is_binary_square(frame):
-                return _from_edge_table(ends[0], ends[1], frame.get("directed"), what)
+                return _from_edge_table(frame, ends[0], ends[1], what)
     A = np.asarray(frame)
     counting = [str(j) for j in range(len(rows))]  # what an axis has if it was given no labels
     if len(rows) == len(columns):
@@ -133,11 +133,13 @@ def _is_binary_square(frame: Any) -> bool:
     return frame.shape[0] == frame.shape[1] and bool(frame.isin([0, 1]).all(axis=None))
 
 
-def _from_edge_table(causes: Any, effects: Any, directed: Any, what: str) -> Operand:
+def _from_edge_table(frame: Any, causes: Any, effects: Any, what: str) -> Operand:
     if causes.isna().any() or effects.isna().any():
         raise InputError(f"{what} has an edge that lacks a cause or an effect")
+    if "weight" in frame and (frame["weight"] == 0).any():
+        raise InputError(f"{what} has a row of weight 0; list only the edges that are present")
     edges = list(zip(causes, effects, strict=True))
-    flags = () if directed is None else directed
+    flags = frame.get("directed", ())
     edges += [edge[::-1] for edge, flag in zip(edges, flags, strict=False) if is_undirected(flag)]
     return _from_edges(edges, (), what)
 

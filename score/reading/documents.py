@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import yaml
 
@@ -28,9 +28,9 @@ class _TextLoader(yaml.SafeLoader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.room: float = min(_ALIAS_GROWTH * (len(text) + 10), 4 * _MAX_BYTES)
-        self.sizes: dict[yaml.Node | None, float] = {}
+        self.sizes: dict[yaml.Node, float] = {}
 
-    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
         """Counts the characters that the document would have with its aliases written out."""
         event, before = self.peek_event(), self.room
         node = super().compose_node(parent, index)
@@ -84,7 +84,7 @@ def read_yaml(path: Source, *, as_text: bool = False) -> Any:
 def compose_yaml(path: Source) -> yaml.Node:
     """The nodes of a file that ``read_yaml`` has read. They know their lines."""
     with opened(path) as file:
-        return yaml.compose(document_text(file), _Loader)
+        return cast(yaml.Node, yaml.compose(document_text(file), _Loader))
 
 
 def document_in(text: str, *, as_text: bool = False) -> Any:

@@ -143,7 +143,7 @@ def _signs_of_a_scale(first: Row, rest: list[Row], numeric: list[int]) -> int:
         beyond = np.maximum(low - X[0], X[0] - high) > 3 * (high - low)
         far = np.mean(beyond & (high > low)) > 0.5
         steps = np.diff(X)
-        sorted_ = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
+        sorted_ = abs(np.sign(steps).sum(axis=1)) == len(columns) - 1
         even = np.ptp(steps, axis=1) < 0.01 * abs(steps[:, 0])
     # Either pattern is telling only where chance is unlikely to give it, and no other row has it.
     alone = [d <= len(columns) and a[0] and a.sum() == 1 for d, a in ((3, even), (6, sorted_))]
