@@ -77,3 +77,13 @@ def test_a_default_that_is_spelled_out_is_the_same_scenario():
     first = study(with_graphs(labels="a"), scenarios=[entry])
     merged = merge({"A": first, "B": study(with_graphs(labels="b", n=100))})
     assert [list(data.fits) for data in merged.data_sets] == [["a", "b"]] * 2
+
+
+def test_a_metric_from_other_code_is_announced():
+    studies = {
+        name: study(with_graphs([seed]), metrics=[{"name": "shd", "code": name}])
+        for seed, name in enumerate("AB")
+    }
+    said = []
+    assert merge(studies, said.append).about["metrics"] == [{"name": "shd", "code": ""}]
+    assert said == ["B measured shd with other code; check that they compare"]

@@ -15,7 +15,9 @@ from invented import FOUR, HOSTILE, METRICS, PAPER, data_sets, study, summary
 
 from score.bench.render import contents, drawings, formats, render, report
 from score.bench.render.figures import curves, points
+from score.bench.render.figures.canvas import Canvas
 from score.bench.render.summarising import summarise
+from score.bench.render.summary import SECONDS
 from score.bench.render.tables import contrasts, means
 from score.bench.results import folder
 from score.cli import main
@@ -179,6 +181,8 @@ def test_a_partial_study_says_so_everywhere(tmp_path, only):
     partial = study(data_sets({"generator": "g"}, {"a": 5}, 2), planned=10, scenarios=[entry])
     for path in render(tmp_path, partial):
         assert "Partial study: 2 of 10 fits" in path.read_text()
+    figure = points.draw(Canvas(summarise(partial)), SECONDS)
+    assert figure.get_suptitle() == "Partial study: 2 of 10 fits"
     assert "(2/10)" in (tmp_path / "tables/full.md").read_text()
 
 

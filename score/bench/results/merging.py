@@ -45,7 +45,10 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
                 )
             _add_method(known, entry)
         for entry in study.about.get("metrics", []):
-            metrics.setdefault(entry["name"], entry)
+            known = metrics.setdefault(entry["name"], dict(entry))
+            if known.get("code") and known["code"] != entry.get("code", known["code"]):
+                say(f"{folder} measured {entry['name']} with other code; check that they compare")
+                known["code"] = ""  # so a study that extends the result measures it again
         for entry in study.about.get("scenarios", []):
             key = meaning(entry["generator"], entry.get("options", {}))
             known = scenarios.setdefault(key, dict(entry))

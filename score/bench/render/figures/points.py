@@ -16,10 +16,16 @@ from score.bench.results.derived import file_stem
 
 _MEAN: dict[str, Any] = {"marker": "|", "color": "black", "ms": 9, "mew": 1.4, "ls": ""}
 _PUBLISHED: dict[str, Any] = {"marker": "D", "mfc": "white", "ms": 3.5, "ls": ""}
+# Each figure of a study with this many rows in its panels takes seconds and 0.1 MB or more.
+_LARGE = 90
+_MINOR = ("precision", "recall", "parent_aid", "auroc", "skeleton_f1")
 
 
 def pictures(summary: Summary) -> Iterator[Picture]:
+    is_large = len(summary.settings) * len(summary.methods) > _LARGE
     for metric in summary.distinct_metrics:
+        if is_large and metric.name in _MINOR and metric != summary.metrics[0]:
+            continue
         caption = summary.titled(f"{metric.label} by method and scenario") + "."
         yield picture(draw(Canvas(summary), metric), file_stem(metric.name), caption)
 

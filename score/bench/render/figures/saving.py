@@ -100,6 +100,6 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
     dpi = round(min(max(110, _PIXELS / width), _TALLEST / height))
     raw, png = content(figure, "png", dpi=dpi, pil_kwargs={"compress_level": 0}), io.BytesIO()
     # A palette makes the file a third of the size, which counts where results are committed.
-    image = Image.open(io.BytesIO(raw)).convert("RGB").quantize(96, Image.Quantize.MAXCOVERAGE)
-    image.save(png, format="png")
+    image = Image.open(io.BytesIO(raw)).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE)
+    image.save(png, format="png", optimize=True)
     return Picture(name, caption, figure.get_figwidth(), png.getvalue(), content(figure, "pdf"))
