@@ -1,6 +1,7 @@
 """Precision against recall: a line from edge scores or a grid, and a marker for each graph."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -61,7 +62,7 @@ def draw(on: Canvas) -> Figure:
                 points[setting, method],
             )
             if curve is not None:
-                hollow = look | {"ms": 0.7 * look["ms"], "mfc": "white", "mew": 0.6}
+                hollow: dict[str, Any] = look | {"ms": 0.7 * look["ms"], "mfc": "white", "mew": 0.6}
                 axes.plot(RECALLS, curve, lw=0.9, markevery=(12, 25), **hollow)
             if point:
                 axes.plot(

@@ -17,7 +17,7 @@ def ranks(summary: Summary) -> Iterator[Table]:
     for metric in summary.ranked_by:
         for ranking in rankings(summary, metric):
             heading = f"{ranking.label} over {ranking.scope}. {ranking.verdict}"
-            if heading in sections or len(ranking.settings) == 1:
+            if heading in sections or len(ranking.settings) < min(5, len(summary.settings)):
                 heading += f" ({'; '.join(setting.label for setting in ranking.settings)})"
             wins = (ranking.ranks == ranking.ranks.min(axis=1, keepdims=True)).sum(axis=0)
             rows = []
