@@ -1,6 +1,7 @@
 """A user's working directory, for tests that run the commands as a user does."""
 
 import csv
+import gc
 import importlib
 import os
 import subprocess
@@ -59,13 +60,15 @@ def bench(project, monkeypatch, capsys):
     from score.bench.jobs import job, launch, store
     from score.cli import main
 
-    for module in ("aggregate", "tasks.generate", "tasks.evaluate", "tasks.recognise"):
+    for module in ("aggregate", "tasks.generate", "tasks.fit", "tasks.evaluate", "tasks.recognise"):
         importlib.import_module(f"score.bench.jobs.{module}")
+    for module in ("pandas", "gadjid", "pyarrow.pandas_compat", "score.core.graphs"):
+        importlib.import_module(module)
 
     def run_job(folder, name):
         if (pid := os.fork()) == 0:
             try:
-                sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+                gc.freeze()  # or a collection copies the whole of this process
                 os.environ.pop("OMP_NUM_THREADS", None)
                 job.main(str(folder), name, str(os.getppid()))
                 os._exit(0)

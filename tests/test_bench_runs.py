@@ -116,7 +116,7 @@ def test_failures_become_rows_and_can_be_retried(toys):
     assert [row["status"] for row in toys.rows(out)] == ["ok"] * 7
 
 
-def test_a_failing_generator_metric_or_command_costs_only_its_own_cells(toys):
+def test_a_failing_generator_metric_or_command_costs_only_its_own_cells(toys, bench):
     toys.write("metrics/fragile.py", "def measure(truth, estimate): return 1 / 0")
     toys.write("echo.sh", 'printf %s "$2" > argument.txt; echo cause,effect; echo "x0,$3"')
     text = """
@@ -128,7 +128,7 @@ def test_a_failing_generator_metric_or_command_costs_only_its_own_cells(toys):
           - {name: quitter, command: [sh, -c, "exit 3", "{data}"]}
         """
     toys.write("s.yaml", text)
-    toys.score("bench", "s.yaml", *NO_REPORT)
+    assert bench("s.yaml")[0] == 1
     *dataless, good, stranger, quitter = toys.rows("results/s")
     for row in dataless:
         assert row["status"] == "error" and "no data today" in row["note"]
@@ -165,10 +165,10 @@ def test_kill_9_a_rival_run_and_a_resume_leave_the_same_results(toys):
     assert toys.rows("out") == toys.rows("clean")
 
 
-def test_reruns_fit_only_what_is_new(toys):
+def test_reruns_fit_only_what_is_new(toys, bench):
     def rerun():
-        done = toys.score("bench", "s.yaml", *NO_REPORT)
-        assert done.returncode == 0, done.stderr
+        status, said = bench("s.yaml")
+        assert status == 0, said
         return sorted(int(seed) for _, seed, _ in calls())
 
     # As in a fresh clone: results without their jobs.

@@ -7,6 +7,7 @@ import pytest
 
 from score.bench import study
 from score.bench.jobs import plan
+from score.bench.jobs.workflow import Run
 from score.bench.results import folder as files
 
 V1 = Path(__file__).parent / "released" / "v1"
@@ -35,15 +36,21 @@ def calls():
     return sorted(lines)
 
 
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    return tmp_path_factory.mktemp("made") / "base"
+
+
 @pytest.fixture
-def base(project, bench):
+def base(project, bench, made):
     """Stored results, as a colleague would send them: without their jobs."""
     project.write("generators/toy.py", TOY)
     for name in ("theirs", "mine"):
         project.write(f"baselines/{name}.py", COUNTED)
-    assert bench(project.write("base.yaml", BASE))[0] == 0
-    shutil.rmtree("results/base/jobs")
-    calls()
+    project.write("base.yaml", BASE)
+    if not made.exists():
+        assert bench("base.yaml", "--out", made)[0] == 0 and len(calls()) == 2
+    shutil.copytree(made, "results/base", ignore=shutil.ignore_patterns("jobs"))
     return project
 
 
@@ -134,7 +141,11 @@ def test_format_1_is_extended_as_far_as_it_goes(project, bench):
         assert new["commit"].startswith("8b9d784")
 
     generator = Path("generators/copied_anm.py")
-    generator.write_text(generator.read_text().replace("seed=seed", "seed=seed * 5"))
+    rescaled = """
+    data = score.simulate(seed=seed, **options)
+    return score.Dataset(data.samples / data.samples.std() ** (2 * seed), data.adjacency)
+    """
+    generator.write_text(generator.read_text().rpartition("    return")[0] + rescaled)
     status, said = bench("s.yaml", "--out", "other")
     assert status == 2 and "seed 1: the data differ" in said
 
@@ -149,7 +160,9 @@ def test_no_run_loses_stored_rows(base, bench):
     base.write("other.yaml", BASE.replace("theirs", "mine"))
     status, said = bench("other.yaml", "--out", "results/base")
     assert status == 2 and "would drop 2 of its 2 rows" in said and "--force" in said
-    assert calls() == [] and stored.read_bytes() == then
+    with pytest.raises(SystemExit, match="would drop 2 .* --config force=true"):
+        Run({"study": "other.yaml", "out": "results/base"}, remote=False)
+    assert calls() == [] and stored.read_bytes() == then and not Path("results/base/jobs").exists()
 
     # The same study, as in a fresh clone, is fitted again, and may be edited.
     status, said = bench(base.write("base.yaml", BASE.replace("2", "1")))

@@ -62,12 +62,13 @@ def _data_set(plan: Record, jobs: Path, entry: Record) -> StoredData:
         if record := store.read(jobs / name):
             fits[plan["methods"][m]["label"]] = measured(_fit(record, name), name, True)
 
-    data = replace(data, fits=fits, shared=data.shared or scores.get("shared", {}))
+    known = {name: value for name, value in data.shared.items() if value is not None}
+    data = replace(data, fits=fits, shared={**scores.get("shared", {}), **known})
     drawn = store.read(jobs / entry["data"]) if entry["data"] else {}
     if drawn.get("status") != "ok" or data.sketch:
         return data
     facts = {key: drawn[key] for key in ("names", "truth", "weight")}
-    return replace(data, sketch=scores.get("sketch"), shared=scores.get("shared", {}), **facts)
+    return replace(data, sketch=scores.get("sketch"), **facts)
 
 
 def _fit(record: Record, name: str) -> StoredFit:

@@ -8,13 +8,14 @@ from score.bench.results import folder as files
 from score.bench.results.records import StoredFit, StoredStudy
 from score.bench.study.model import Study
 from score.core.errors import InputError
-from score.writing.files import write_file, write_files
+from score.writing.files import check_folder, write_file, write_files
 
 ASIDE = "replaced"
 
 
 def check(study: Study, out: Path, force: bool, flag: str) -> None:
     """Refuse a run that would drop another study's rows. ``flag`` is how the user says force."""
+    check_folder(out)
     if study.base and out.exists() and out.samefile(study.base.folder):
         raise InputError(f"the study extends {out}, so its results need another folder")
     stored = None if force else _stored(out)

@@ -47,6 +47,8 @@ class Keys:
             needs.threads,
             needs.gpus,
         ]
+        if method.selection:
+            what.append(method.selection.grid)
         python, versions = None, self._code(*paths).versions
         if isinstance(method.plugin, foreign.ForeignPlugin):
             python, versions = method.plugin.python, {}  # the fit itself says what it imported

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from score.bench.jobs import inherited, summary, workflow
+from score.bench.jobs import inherited, keeping, summary, workflow
+from score.bench.jobs import plan as planning
 from score.bench.jobs.locking import lock
 from score.bench.jobs.outcomes import is_full
 from score.bench.jobs.progress import Progress
@@ -20,7 +21,6 @@ from score.bench.jobs.store import Record
 from score.bench.study.model import Study
 from score.core import memory
 from score.plugins import catalogue
-from score.writing.files import check_folder
 
 _ELSEWHERE = ("--profile", "--workflow-profile", "--executor")
 _CHOOSE_CORES = ("--cores", "-c", "--jobs", "-j", *_ELSEWHERE)
@@ -47,13 +47,15 @@ def launch(
     Our ``settings`` and the user's ``extra`` go to Snakemake. ``flags`` is how messages spell
     ``retry_failed`` and ``force``.
     """
+    keeping.check(study, out, force, flags[1])
+    for note in study.notes:
+        print(note, file=sys.stderr)
     if extra and set(extra) <= _DRY_RUN:
-        print(summary.dry_run(workflow.planned(study, out, retry_failed, force, flags[1])))
+        print(summary.dry_run(planning.make(study, out, retry_failed)))
         return 0
-    check_folder(out)
     claim = lock(out)
     try:
-        plan = workflow.planned(study, out, retry_failed, force, flags[1])
+        plan = planning.make(study, out, retry_failed)
         workflow.fetch(plan)
         workflow.save(plan)
         progress = Progress(plan)

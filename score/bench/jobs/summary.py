@@ -58,7 +58,7 @@ def status(out: Path) -> str:
         state = "running" + (f", {progress.time_left()}" if progress.waiting else "")
     elif progress.waiting:
         cores = machine.hardware()["cores"]
-        state = f"stopped, {progress.time_left(cores)} with {cores} cores; the same command resumes"
+        state = f"stopped, {progress.time_left(cores)}; the same command resumes"
     elif all((progress.folder / name).exists() for name in plan["jobs"]["render"]):
         state = "finished"
     else:

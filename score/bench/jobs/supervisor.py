@@ -52,6 +52,7 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     ends, so does this one, with no record. A full disk is no failure of the task, and is raised.
     """
     answer = scratch / "record.json"
+    answer.unlink(missing_ok=True)
     processes.adopt_orphans()
     output, scribe = logs.start_scribe(log)
     events, announce = os.pipe()
@@ -120,7 +121,11 @@ def _serve(task: Task, output: int, answer: Path, announce: int, lifeline: int) 
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(output, 1)
         os.dup2(output, 2)
-        sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+        # New streams: the old ones remember whether what they wrote to before could seek.
+        sys.stdout, sys.stderr = (
+            os.fdopen(stream, "w", buffering=1, errors="replace", closefd=False)
+            for stream in (1, 2)
+        )
         processes.adopt_orphans()
         threading.Thread(target=_end_with_supervisor, args=(lifeline,), daemon=True).start()
         try:

@@ -1,7 +1,5 @@
 """What the Snakefile needs of Python: the plan, each job's command and the verdict."""
 
-from __future__ import annotations
-
 import math
 import os
 import shlex
@@ -11,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import chdir
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from score.bench.jobs import store
 from score.bench.jobs.locking import lock
@@ -19,10 +17,6 @@ from score.bench.jobs.outcomes import LAST_STATUS
 from score.bench.jobs.store import Record
 from score.core.errors import InputError, unknown
 from score.plugins import catalogue
-from score.writing.files import check_folder
-
-if TYPE_CHECKING:
-    from score.bench.study.model import Study
 
 #: Set by ``score bench``, which plans, locks and reports for the Snakemake that it starts.
 DRIVER = "SCORE_BENCH_PID"
@@ -31,17 +25,6 @@ FOLDER = "SCORE_BENCH_JOBS"
 _CONFIG = ("study", "out", "retry_failed", "force")
 _MEMORY_MB = 4000  # as the SLURM profile gives other fits
 _UNLIMITED_MINUTES = 60
-
-
-def planned(study: Study, out: Path, retry_failed: bool, force: bool, flag: str) -> Record:
-    """The plan, if ``out`` can take the study. ``flag`` is how the user says force."""
-    from score.bench.jobs import keeping, plan
-
-    check_folder(out)
-    keeping.check(study, out, force, flag)
-    for note in study.notes:
-        print(note, file=sys.stderr)
-    return plan.make(study, out, retry_failed)
 
 
 def fetch(plan: Record) -> None:
@@ -94,6 +77,7 @@ class Run:
         if self.driven or remote:
             return store.read(Path(os.environ[FOLDER]) / "plan.json")
         from score.bench import study
+        from score.bench.jobs import keeping, plan
 
         for key in config:
             if key not in _CONFIG:
@@ -101,7 +85,11 @@ class Run:
         path = study.locate(str(config.get("study", "paper")))
         out = Path(str(config.get("out", Path("results") / path.stem)))
         retry, force = (str(config.get(key)).lower() in ("true", "yes", "1") for key in _CONFIG[2:])
-        return planned(study.load(path), out, retry, force, "--config force=true")
+        loaded = study.load(path)
+        for note in loaded.notes:
+            print(note, file=sys.stderr)
+        keeping.check(loaded, out, force, "--config force=true")
+        return plan.make(loaded, out, retry)
 
     def _command(self, remote: bool) -> str:
         # On a cluster, Snakemake's count of threads is the profile's one core, and no limit.
