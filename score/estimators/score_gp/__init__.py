@@ -20,6 +20,7 @@ from score.estimators.score_gp.evidence import Evidence
 from score.estimators.score_gp.joint import add_joint_parents
 from score.estimators.score_gp.learned import LearnedModel, LearnedScore, SmoothScore
 from score.estimators.score_gp.odds import log_odds
+from score.estimators.score_gp.proxies import prefer_sources
 from score.estimators.score_gp.search import Search
 from score.estimators.score_gp.start import starting_graph
 
@@ -179,6 +180,7 @@ class ScoreGP(Estimator):
         score = LearnedScore(some, categorical, smooth)
         search = Search(score, self.penalty, known, n_jobs)
         search.run(start, order)
+        prefer_sources(search, len(rows))
         if self.joint:
             add_joint_parents(search, standardised(some), ~smooth.columns.discrete)
         if len(rows) == len(X):
@@ -194,6 +196,7 @@ class ScoreGP(Estimator):
         order = causal_order(start | known.before, prefer=order)
         search = Search(everything, self.penalty, known, n_jobs)
         search.run(start, order)
+        prefer_sources(search, len(rows))
         return search, order
 
 

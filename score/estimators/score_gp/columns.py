@@ -11,9 +11,11 @@ from scipy.stats import rankdata
 from score.numerics.additive import AdditiveModels
 
 FEW_VALUES = 10
+MOST_QUADRATIC = 8  # parents
 _LEVELS = (np.arange(400) + 0.5) / 400
-_BY_RANK = np.column_stack([ndtri(_LEVELS), legvander(2 * _LEVELS - 1, 4)[:, 1:]])
-_BY_RANK *= np.array([1, 1, 1, 0.5, 0.3]) / _BY_RANK.std(axis=0)
+_POLYNOMIALS = legvander(2 * _LEVELS - 1, 4)[:, [2, 1, 4, 3]]
+_BY_RANK = np.linalg.qr(np.column_stack([ndtri(_LEVELS), _POLYNOMIALS]))[0]
+_BY_RANK *= np.array([1, 0.5, 0.3, 0.2, 0.15]) * np.sqrt(len(_LEVELS))
 
 
 def standardised(X: np.ndarray) -> np.ndarray:
@@ -82,6 +84,17 @@ def rank_features(x: np.ndarray) -> np.ndarray:
     return F - F.mean(axis=0)
 
 
+def quadratic(X: np.ndarray) -> np.ndarray:
+    """All products of two columns of X (n, k), once whitened.
+
+    Among correlated parents it is often a small difference that matters, which no pair shows.
+    """
+    values, vectors = np.linalg.eigh(X.T @ X / len(X))
+    Z = np.clip(X @ (vectors / np.sqrt(np.maximum(values, 1e-6))) @ vectors.T, -5, 5)
+    i, j = np.triu_indices(X.shape[1])
+    return standardised(Z[:, i] * Z[:, j])
+
+
 class Columns:
     """The columns of X (n, d). Each list has an entry a column.
 
@@ -113,7 +126,7 @@ class Columns:
                 smooth = low = bounded = x[:, None] if distinct <= 2 else classes - classes.mean(0)
             else:
                 smooth, bounded = _splines(x), rank_features(x)
-                low = standardised(smooth[:, [0, min(2, smooth.shape[1] - 1)]]) * [1, 0.5]
+                low = standardised(smooth[:, :2]) * [1, 0.5]
             self.smooth.append(smooth)
             self.low.append(low)
             self.bounded.append(bounded)
@@ -123,4 +136,6 @@ def _splines(x: np.ndarray) -> np.ndarray:
     """x, then splines of a blend of x and its rank, which resolve both a skewed bulk and a tail."""
     blend = x + standardised(rankdata(x))
     basis = AdditiveModels(blend[:, None]).basis(0, 10)
-    return np.column_stack([x, basis.columns.T * np.sqrt(len(x) / np.maximum(basis.penalty, 1))])
+    F = basis.columns.T * np.sqrt(len(x) / np.maximum(basis.penalty, 1))
+    F -= np.outer(x, x @ F) / len(x)
+    return np.asfortranarray(np.column_stack([x, F[:, 1:], F[:, 0]]))

@@ -12,7 +12,7 @@ import numpy as np
 from score.estimators.score_gp.columns import Columns, standardised
 from score.estimators.score_gp.evidence import Evidence, Process
 from score.estimators.score_gp.noise import learn_scale, noise_gain, scale_features
-from score.estimators.score_gp.ridge import chi_square
+from score.estimators.score_gp.ridge import explained
 from score.estimators.score_gp.search import NodeModel
 from score.estimators.score_gp.smooth import Regression, classify, regress
 
@@ -50,6 +50,10 @@ class SmoothScore:
         self.columns = Columns(X, categorical)
         self.scale, self.shape, self.worth = scale, shape, worth
         self.functions: dict[int, tuple[tuple[int, ...], np.ndarray]] = {}
+        self._leading = [
+            F[:, : None if discrete else SCREEN_FEATURES].astype("f4")
+            for F, discrete in zip(self.columns.smooth, self.columns.discrete, strict=True)
+        ]
         self._fits: dict[tuple[int, tuple[int, ...]], Regression] = {}
 
     def regression(self, node: int, parents: tuple[int, ...]) -> Regression:
@@ -88,22 +92,22 @@ class SmoothScore:
     def screen(self, model: LearnedModel, candidates: np.ndarray) -> np.ndarray:
         """The largest of the score tests for a line, a curve, products and a scale."""
         columns, E, weight = self.columns, model.regression.E, model.regression.weight[:, None]
-        present = [columns.smooth[c][:, :SCREEN_FEATURES] for c in model.parents]
+        present = [self._leading[c] for c in model.parents]
         Q = np.linalg.qr(np.hstack([np.ones_like(weight), *present]) * weight)[0]
-        lines = np.hstack([np.empty((columns.n, 0)), *(F[:, :1] for F in present)]) * weight
-        sizes = standardised(np.abs(E[:, :1]))
-        z = np.empty(len(candidates))
-        for k, c in enumerate(candidates):
-            F = columns.smooth[c][:, : None if columns.discrete[c] else SCREEN_FEATURES] * weight
-            F -= Q @ (Q.T @ F)
-            tests = [(F[:, :1], E), (F, E)]
-            if model.parents:
-                tests.append((lines * columns.low[c][:, :1], E))
-            if self.scale and not columns.discrete[model.node]:
-                tests.append((columns.bounded[c], sizes))
-            # One more sigma, as a fit pays only past about three and there are several tests.
-            z[k] = max(_z_score(*chi_square(*test), self.worth) for test in tests) - 0.5
-        return z
+        groups = [self._leading[c] for c in candidates]
+        F = np.hstack(groups) * weight
+        lines = F[:, (starts := np.cumsum([0, *(G.shape[1] for G in groups[:-1])]))]
+        chi, r = explained(F - Q @ (Q.T @ F), E), E.shape[1]
+        tests = [(chi[starts], r), (np.add.reduceat(chi, starts), np.diff([*starts, len(chi)]) * r)]
+        if present:
+            products = sum(explained(lines * G[:, :1], E) for G in present)
+            tests.append((products, len(present) * r))
+        if self.scale and not columns.discrete[model.node]:
+            sizes = standardised(np.abs(E[:, :1]))
+            scales = [explained(columns.bounded[c][:, :2], sizes).sum() for c in candidates]
+            tests.append((np.array(scales), 2))
+        # Less a half, for taking the largest of several.
+        return np.max([_z_score(self.worth * chi, df) for chi, df in tests], axis=0) - 0.5
 
 
 class LearnedScore:
@@ -134,11 +138,18 @@ class LearnedScore:
         return LearnedModel(node, parents, evidence, -np.inf, fit, process, rough, gain)
 
     def noise_gain(self, process: Process) -> float:
+        """What the learned noise adds to the evidence of a process."""
         columns = self.smooth.columns
+
+        def gain(r: np.ndarray, mean: np.ndarray) -> float:
+            groups = scale_features(columns, process.parents, mean) if self.smooth.scale else []
+            return noise_gain(r, learn_scale(r, groups), self.smooth.shape)
+
+        # The fit's own residuals are at hand. If they look Gaussian, that saves an inverse.
+        if gain(process.Z[:, 0].astype(float), np.zeros(1)) < 1:
+            return 0.0
         residual, variance = self.processes.leave_one_out(process)
-        r, mean = residual / np.sqrt(variance), columns.y[:, process.node] - residual
-        groups = scale_features(columns, process.parents, mean) if self.smooth.scale else []
-        return noise_gain(r, learn_scale(r, groups), self.smooth.shape)
+        return gain(residual / np.sqrt(variance), columns.y[:, process.node] - residual)
 
     def screen(self, model: LearnedModel, candidates: np.ndarray) -> np.ndarray:
         """By both models, unless the process is far ahead."""
@@ -150,7 +161,7 @@ class LearnedScore:
         return np.maximum(z, self.smooth.screen(model, candidates))
 
 
-def _z_score(explained: float, df: int, worth: float) -> float:
-    """A chi-square as a standard normal, by Wilson and Hilferty's cube root."""
-    ratio, v = worth * explained / max(df, 1), 2 / (9 * max(df, 1))
-    return (ratio ** (1 / 3) - 1 + v) / np.sqrt(v)
+def _z_score(chi: np.ndarray, df: np.ndarray | int) -> np.ndarray:
+    """Chi-squares as standard normals, by Wilson and Hilferty's cube root."""
+    v = 2 / (9 * df)
+    return (np.cbrt(chi / df) - 1 + v) / np.sqrt(v)

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from score.estimators.score_gp.columns import Columns, rank_features
+from score.estimators.score_gp.columns import MOST_QUADRATIC, Columns, quadratic, rank_features, standardised
 from score.estimators.score_gp.density import shape_gain
-from score.estimators.score_gp.ridge import Design, excess
+from score.estimators.score_gp.ridge import Design, passes
 
 ROBUST = 6.0  # a residual counts as at most this many mean sizes
-STEPS = 6
+STEPS = 8
 WIDEST = 4.0  # log σ stays within this of its mean
 
 
@@ -23,9 +24,13 @@ class Scale:
 
 
 def scale_features(columns: Columns, parents: Sequence[int], mean: np.ndarray) -> list[np.ndarray]:
-    """Each parent's own, and the fitted mean's (n,): noise often grows with the signal."""
+    """Each parent's own, their products, and the fitted mean's: noise often grows with it."""
     groups = [columns.bounded[c] for c in parents]
-    return [*groups, rank_features(mean)] if len(parents) > 1 and mean.var() > 0.1 else groups
+    if 1 < len(parents) <= MOST_QUADRATIC:
+        groups.append(quadratic(np.hstack([F[:, :1] for F in groups])) / 2)
+    if len(parents) > 1 and mean.var() > 0.1:
+        groups.append(rank_features(mean))
+    return groups
 
 
 def learn_scale(r: np.ndarray, groups: Sequence[np.ndarray]) -> Scale | None:
@@ -35,19 +40,22 @@ def learn_scale(r: np.ndarray, groups: Sequence[np.ndarray]) -> Scale | None:
     """
     size = np.abs(r) / max(np.abs(r).mean(), 1e-150)
     u = np.minimum(size, ROBUST)
-    standard = ((u - u.mean()) / max(u.std(), 1e-9))[:, None]
-    if not (passed := [F for F in groups if excess(F, standard) > 0]):
-        return None
-    design = Design(len(r), [], 0)
-    design.add(passed, 0.03, np.log(len(groups)))
-    G, eta = design.F.T @ design.F, np.zeros(len(r))
-    for left in range(STEPS, -1, -1):  # Fisher scoring: with a log link, the weights are constant
+    design, waiting, eta = Design(len(r), [], 0), list(groups), np.zeros(len(r))
+    for step in range(STEPS):  # Fisher scoring: with a log link, the weights are constant
+        if step in (0, STEPS // 2):  # a strong group can hide a weak one
+            standard = standardised(u)[:, None]
+            passed = [passes(F, standard) for F in waiting]
+            if step == 0 and not any(passed):
+                return None
+            design.add(list(compress(waiting, passed)), 0.03, np.log(len(groups)))
+            waiting = [F for F, taken in zip(waiting, passed, strict=True) if not taken]
+            G = design.F.T @ design.F
         dispersion = max(u.var(), 0.1)
         V, freedom, occam = design.posterior(G / dispersion)
         beta = V @ ((eta + u - 1) @ design.F) / dispersion
         eta = np.clip(design.F @ beta, beta[0] - WIDEST, beta[0] + WIDEST)
         u = np.minimum(size * np.exp(-eta), ROBUST)
-        if left:
+        if step < STEPS - 1:
             design.adapt(beta**2, freedom)
     constant = np.log1p(design.a[0] * len(r) / dispersion) / 2  # a constant σ has that factor too
     return Scale(np.exp(eta - eta.mean()), occam - constant + design.charge(beta**2, freedom))

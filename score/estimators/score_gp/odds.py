@@ -31,7 +31,8 @@ def log_odds(search: Search) -> np.ndarray:
     W = np.column_stack(thread_map(worths, range(d), search.n_jobs, "edge scores"))
     for i, j in np.argwhere(A).tolist():
         if search.reversible(A, i, j):
-            W[j, i] = W[i, j] + min(search.reversal_gain(i, j), 0)
+            gain = search.reversal_gain(i, j, at_most=True)
+            W[j, i] = W[i, j] + min(search.reversal_gain(i, j) if gain > -NEAR_MISS else gain, 0)
     odds = W - np.logaddexp(0, W.T)
     # An arrow that would close a cycle, or that the prior forbids, comes after all others.
     possible = np.isfinite(odds)

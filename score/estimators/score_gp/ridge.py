@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.special import chdtri
@@ -76,15 +77,19 @@ def ridge(design: Design, y: np.ndarray, w: np.ndarray, updates: int) -> Ridge:
     return Ridge(beta, V, (np.log(w).sum() - n * np.log(sigma2)) / 2 - occam - costs)
 
 
-def chi_square(F: np.ndarray, E: np.ndarray) -> tuple[float, int]:
-    """How much of the standardised residuals E (n, r) the features F (n, q) explain; and its df."""
-    values, vectors = np.linalg.eigh(F.T @ F)
-    real = values > 1e-9 * max(values[-1], 1e-30)
-    explained = ((vectors.T @ (F.T @ E))[real] ** 2).sum(axis=1) @ (1 / values[real])
-    return float(explained), int(real.sum()) * E.shape[1]
+def explained(F: np.ndarray, E: np.ndarray) -> np.ndarray:
+    """(q,): the chi-square of each feature in F (n, q) on the standardised residuals E (n, r).
+
+    Summed over nearly orthogonal features, it is a score test. It only decides what gets fitted.
+    """
+    return ((F.T @ E) ** 2).sum(axis=1) / np.maximum(np.einsum("aq,aq->q", F, F), 1e-9)
 
 
-def excess(F: np.ndarray, E: np.ndarray) -> float:
-    """By how much ``chi_square`` passes its critical value."""
-    explained, df = chi_square(F, E)
-    return explained - chdtri(df, LEVEL) if df else -np.inf
+def passes(F: np.ndarray, E: np.ndarray) -> bool:
+    """Whether the features F (n, q) explain more of E (n, r) than chance would."""
+    return explained(F, E).sum() > critical(F.shape[1] * E.shape[1])
+
+
+@cache
+def critical(df: int) -> float:
+    return chdtri(df, LEVEL)

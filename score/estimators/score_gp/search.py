@@ -146,14 +146,20 @@ class Search:
         edges = [(i, j) for i, j in np.argwhere(A).tolist() if self.reversible(A, i, j)]
 
         def removals(j: int) -> list[NodeModel]:
-            return [self.changed(self.models[j], i) for i, effect in edges if effect == j]
+            bar = self.score(self.models[j])
+            return [self.changed(self.models[j], i, bar=bar) for i, effect in edges if effect == j]
 
-        def gains(i: int) -> list[float]:
-            return [self.reversal_gain(i, j) for cause, j in edges if cause == i]
+        def hopeful(i: int) -> list[tuple[int, int]]:
+            """The edges out of i that may be worth reversing, were their removal at its ceiling."""
+            return [
+                (i, j)
+                for cause, j in edges
+                if cause == i and self.reversal_gain(i, j, at_most=True) > -NEAR_MISS
+            ]
 
-        thread_map(removals, range(self.d), self.n_jobs, "removals")  # so that gains only read them
-        gain = np.concatenate(thread_map(gains, range(self.d), self.n_jobs, "reversals"))
-        for i, j in (edges[k] for k in np.argsort(-gain)):
+        thread_map(removals, range(self.d), self.n_jobs, "removals")  # so that hopeful only reads
+        edges = sum(thread_map(hopeful, range(self.d), self.n_jobs, "reversals"), [])
+        for i, j in sorted(edges, key=lambda edge: -self.reversal_gain(*edge)):
             if A[i, j] and self.reversible(A, i, j) and self.reversal_gain(i, j) > -NEAR_MISS:
                 self.try_reversal(A, i, j)
                 A = self.graph()
@@ -163,9 +169,12 @@ class Search:
         without[i, j] = False
         return bool(self.possible(without, i)[j])
 
-    def reversal_gain(self, i: int, j: int) -> float:
+    def reversal_gain(self, i: int, j: int, at_most: bool = False) -> float:
+        """What turning i → j round adds to the score. ``at_most`` spares an exact fit of j."""
         cause, effect = self.models[i], self.models[j]
-        now, without = self.score(cause, effect), self.score(self.changed(effect, i))
+        smaller = self.changed(effect, i, bar=self.score(effect) if at_most else -np.inf)
+        now = self.score(cause, effect)
+        without = self.score(smaller) + max(smaller.ceiling - smaller.evidence, 0)
         return without + self.score(self.changed(cause, j, bar=now - without - NEAR_MISS)) - now
 
     def try_reversal(self, A: np.ndarray, i: int, j: int) -> None:

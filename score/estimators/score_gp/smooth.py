@@ -9,9 +9,9 @@ from itertools import combinations
 
 import numpy as np
 
-from score.estimators.score_gp.columns import Columns, standardised
+from score.estimators.score_gp.columns import MOST_QUADRATIC, Columns, quadratic, standardised
 from score.estimators.score_gp.noise import gaussian, learn_scale, noise_gain, scale_features
-from score.estimators.score_gp.ridge import Design, excess, ridge
+from score.estimators.score_gp.ridge import Design, critical, passes, ridge
 
 ROUNDS = 3
 NEW_PRODUCTS = 4  # in one round
@@ -42,18 +42,30 @@ class Products:
     """The products of pairs of ``factors`` that a regression has not yet taken in."""
 
     def __init__(self, factors: Sequence[np.ndarray]) -> None:
+        self.factors, self.widths = factors, [F.shape[1] for F in factors]
         self.waiting = [
-            (a, b) for a, b in combinations(factors, 2) if a.shape[1] * b.shape[1] <= WIDEST_PRODUCT
+            (a, b)
+            for a, b in combinations(range(len(factors)), 2)
+            if self.widths[a] * self.widths[b] <= WIDEST_PRODUCT
         ]
         self.cost = np.log(max(len(self.waiting), 1))
 
     def admit(self, design: Design, E: np.ndarray, weight: np.ndarray, a: float) -> bool:
         """Add those that best explain the residuals E (n, r). Says whether there were any."""
-        surplus = np.array([excess(_product(*pair) * weight[:, None], E) for pair in self.waiting])
-        best = [k for k in np.argsort(-surplus)[:NEW_PRODUCTS] if surplus[k] > 0]
-        if best:
-            design.add([_product(*self.waiting[k]) for k in best], a, self.cost)
-            self.waiting = [pair for k, pair in enumerate(self.waiting) if k not in best]
+        if not self.waiting:
+            return False
+        L, starts = np.hstack(self.factors), np.cumsum([0, *self.widths[:-1]])
+        chi = sum(((L.T * (e * weight)) @ L) ** 2 for e in E.T)
+        chi /= np.maximum((L.T**2 * weight**2) @ L**2, 1e-9)
+        chi = np.add.reduceat(np.add.reduceat(chi, starts), starts, axis=1)
+        surplus = {
+            (i, j): chi[i, j] - critical(self.widths[i] * self.widths[j] * E.shape[1])
+            for i, j in self.waiting
+        }
+        best = sorted((pair for pair in surplus if surplus[pair] > 0), key=surplus.__getitem__)
+        best = best[-NEW_PRODUCTS:]
+        design.add([_product(self.factors[i], self.factors[j]) for i, j in best], a, self.cost)
+        self.waiting = [pair for pair in self.waiting if pair not in best]
         return bool(best)
 
 
@@ -75,7 +87,11 @@ def regress(
     curves = [columns.smooth[c][:, int(not columns.discrete[c]) :] for c in parents]
     design = Design(n, [*lines, *curves, *extra], 0.1)
     products = Products([columns.low[c] for c in parents])
-    w, bent = np.ones(n), len(parents) < 2
+    w = np.ones(n)
+    optional = {"bend": _bend} if len(parents) > 1 else {}
+    if 2 < len(lines) <= MOST_QUADRATIC:
+        optional["quadratic"] = lambda _: quadratic(np.hstack(lines))
+        optional["factor"] = lambda mean: _factor(mean, np.hstack(lines))
     for left in range(ROUNDS - 1, -1, -1):
         fit = ridge(design, y, w, updates=5 if left == ROUNDS - 1 else 3)
         mean = design.F @ fit.beta
@@ -90,10 +106,10 @@ def regress(
         if not left:
             break
         grew = products.admit(design, E, 1 / sigma, 0.01)
-        # Parents that multiply, or that add up inside a curve, bend the fit against its own mean.
-        if not bent and excess((bend := _bend(mean)) / sigma[:, None], E) > 0:
-            design.add([bend], 0.01, 0)
-            bent = grew = True
+        for name, features in list(optional.items()):
+            if passes((F := features(mean)) / sigma[:, None], E):
+                design.add([F], 0.01 / F.shape[1], 0)
+                grew = bool(optional.pop(name))
         if not grew and scale is None and np.mean(tame) > 0.998:
             break
         w = tame / sigma**2
@@ -160,7 +176,18 @@ def _product(A: np.ndarray, B: np.ndarray) -> np.ndarray:
 
 
 def _bend(mean: np.ndarray) -> np.ndarray:
-    """(n, 2): the square and the cube of the fitted mean, less their straight parts."""
+    """(n, 2): the square and the cube of the fitted mean, less their straight parts.
+
+    Parents that multiply, or that add up inside a curve, bend the fit against its own mean.
+    """
     z = np.clip(standardised(mean), -4, 4)
     F = standardised(np.column_stack([z**2, z**3]))
     return standardised(F - np.outer(z, z @ F) / len(z)) * [1, 0.5]
+
+
+
+
+def _factor(mean: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """The fitted mean times products of the parents X (n, k): some parents may scale the others."""
+    z, F = np.clip(standardised(mean), -4, 4), quadratic(X)
+    return standardised(z[:, None] * F - np.outer(z, z**2 @ F) / len(z))
