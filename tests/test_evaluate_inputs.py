@@ -58,6 +58,7 @@ def test_each_form_on_either_side(form):
     assert score.evaluate(TRUTH.T, FORMS[form])["shd"] == 2
 
 
+@pytest.mark.filterwarnings("ignore::score.DataWarning")
 @pytest.mark.parametrize("names", [None, list("dcba")])
 def test_a_fit_in_all_its_forms(names):
     data = score.simulate("ER1", d=4, n=150, seed=1)
