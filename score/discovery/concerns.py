@@ -101,7 +101,7 @@ class Review:
             (tied, "skewed, with most rows at one value such as zero", "take ranks"),
         ]
         return [
-            f"{kind}: {listing(map(repr, names))}; the method joins such columns even where they "
+            f"{kind}: {listing(map(repr, names))}; the method may join such columns where they "
             f"are independent, so {remedy}, or use --method score_flex{self._touching(names)}"
             for names, kind, remedy in found
             if names
