@@ -10,7 +10,7 @@ dependencies:
   - jinja2>=3.1
   - joblib>=1.4
   - matplotlib-base>=3.9
-  - networkx>=3.3
+  - networkx>=3.4
   - numba>=0.61
   - numpy>=2
   - openpyxl>=3.1.5
