@@ -2,7 +2,7 @@
 executor: slurm
 jobs: 100  # SLURM jobs in the queue at a time
 # With one core for a SLURM job, the members of a group run in turn: their times add up, and
-# their memory does not.
+# their memory does not. A method's own `threads` are asked for as `cpus_per_task`.
 cores: 1
 latency-wait: 60
 # With sacct, the default, a cluster that keeps no accounts never reports that a job has ended.

@@ -6,7 +6,7 @@ from pathlib import Path
 from score.bench.jobs import inherited, keeping, machine, store
 from score.bench.jobs.store import Record
 from score.bench.results import folder as files
-from score.bench.results.records import StoredData, StoredFit, StoredStudy
+from score.bench.results.records import StoredData, StoredFit, StoredStudy, scenario_key
 
 
 def aggregate(plan: Record) -> tuple[list[Path], Record]:
@@ -87,14 +87,14 @@ def _log(name: str) -> str:
 
 def _choices(plan: Record, method: Record) -> Record:
     """What ``select`` chose for a method, in the extended study and then in this one."""
-    choices = list(method.get("choices", []))
+    stored = method.get("choices", [])
+    choices = {scenario_key(choice["generator"], choice["options"]): choice for choice in stored}
     for name, job in plan["jobs"]["evaluate"].items() if "select" in method else ():
-        if method["label"] in job.get("labels", ()):
-            record = store.read(Path(plan["out"], "jobs", name))
-            if record.get("status") == "ok":
-                scenario = plan["scenarios"][job["scenario"]]
-                choice = {key: scenario[key] for key in ("generator", "options")}
-                choices.append(
-                    choice | {"chosen": job["grid"][record["winner"]], "value": record["value"]}
-                )
-    return {"choices": choices} if choices else {}
+        mine = method["label"] in job.get("labels", ())
+        if mine and "winner" in (record := store.read(Path(plan["out"], "jobs", name))):
+            data = {
+                key: plan["scenarios"][job["scenario"]][key] for key in ("generator", "options")
+            }
+            choice = {"chosen": job["grid"][record["winner"]], "value": record["value"]}
+            choices[scenario_key(**data)] = data | choice
+    return {"choices": list(choices.values())} if choices else {}

@@ -59,7 +59,8 @@ def _folders(data_sets: list[StoredData]) -> dict[Any, str]:
     groups: dict[ScenarioKey, list[StoredData]] = defaultdict(list)
     for data in data_sets:
         groups[data.scenario].append(data)
-    folders, taken = {}, set()
+    folders: dict[Any, str] = {}
+    taken = set()
     for (generator, cells), group in groups.items():
         name = keys.slug(generator, dict(group[0].options))
         name += f"-{digest(sorted(cells))}" if name.lower() in taken else ""

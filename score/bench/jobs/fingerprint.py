@@ -113,6 +113,13 @@ def _source(path: Path) -> bytes:
     return b""
 
 
+def _parse(source: bytes) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):  # whatever imports it says so
+        return ast.Module([], [])
+
+
 def _imports(module: str, path: Path) -> list[str]:
     """Dotted names that the file uses. The end of one may be an attribute, and not a module."""
     package = module.split(".") if path.stem == "__init__" else module.split(".")[:-1]
@@ -121,9 +128,7 @@ def _imports(module: str, path: Path) -> list[str]:
 
 def _nodes(source: bytes, expressions: bool) -> Iterator[ast.AST]:
     """What may run, which leaves out imports for type checkers. Most nodes are ``expressions``."""
-    waiting: list[ast.AST] = []
-    with suppress(SyntaxError, ValueError):
-        waiting.append(ast.parse(source))
+    waiting: list[ast.AST] = [_parse(source)]
     while waiting:
         yield (node := waiting.pop())
         if isinstance(node, ast.If) and "TYPE_CHECKING" in (
@@ -206,9 +211,8 @@ def _sources(module: str, root: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
 def _lazy_exports(init: Path, package: str) -> Iterator[tuple[str, str]]:
     """(name, module) for what a package loads on first use, and shows only to type checkers."""
     source = _source(init)
-    if not re.search(rb"(?m)^def __getattr__", source) or not any(_nodes(source, False)):
-        return
-    for node in ast.walk(ast.parse(source)):
+    tree = _parse(source if re.search(rb"(?m)^def __getattr__", source) else b"")
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module:
             module = f"{package}.{node.module}" if node.level == 1 else node.module
             if module.startswith(f"{package}."):

@@ -141,7 +141,8 @@ class _Display:
 
     def __init__(self, progress: Progress) -> None:
         self.progress, self.name = progress, progress.plan["about"]["name"]
-        self.began = self.told_at = time.monotonic()
+        self.began = time.monotonic()
+        self.told_at = self.began - _LINE_SECONDS  # the first estimate is told at once
         self.told = progress.total - len(progress.waiting)
         self.bar = tqdm(
             desc=self.name,

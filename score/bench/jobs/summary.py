@@ -136,11 +136,11 @@ def _table(progress: Progress) -> list[str]:
         counts[label]["ok" if how == "ok" else "failed"] += count
     for name, job in progress.waiting.items():
         counts[progress.label(job)]["running" if name in progress.running else "to run"] += 1
-    rows = [[label, *(row[head] for head in heads)] for label, row in counts.items() if row]
-    width = max((len(str(row[0])) for row in rows), default=0)
+    rows = [[label, *(str(row[head]) for head in heads)] for label, row in counts.items() if row]
+    width = max((len(row[0]) for row in rows), default=0)
     lines = [
-        f"  {label:<{width}}" + "".join(f"{cell:>9}" for cell in cells)
-        for label, *cells in [["", *heads], *rows[: 2 * _LISTED]]
+        f"  {row[0]:<{width}}" + "".join(f"{cell:>9}" for cell in row[1:])
+        for row in [["", *heads], *rows[: 2 * _LISTED]]
     ]
     more = [f"  ... and {len(rows) - 2 * _LISTED} more"] if len(rows) > 2 * _LISTED else []
     return lines + more if rows else []
