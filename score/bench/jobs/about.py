@@ -24,6 +24,15 @@ def missing_metrics(study: Study) -> list[str]:
     return [metric.name for metric in study.metrics if metric.name not in names or differs(metric)]
 
 
+def void_metrics(study: Study, missing: list[str]) -> list[str]:
+    """Those of the ``missing`` whose stored values must go even where no new one can be had.
+
+    A shipped metric's file changes between releases, but its meaning does not.
+    """
+    home = catalogue.shipped("metrics")
+    return [m.name for m in study.metrics if m.name in missing and not m.path.parent.samefile(home)]
+
+
 def describe(study: Study) -> Record:
     """study.json, as far as it is known before the run."""
     about: Record = {"name": study.name, "title": study.title}

@@ -56,7 +56,7 @@ def _data_set(plan: Record, jobs: Path, entry: Record) -> StoredData:
 
     fits = {}
     for label, fit in data.fits.items():
-        values = {name: value for name, value in fit.values.items() if name not in plan["missing"]}
+        values = {name: value for name, value in fit.values.items() if name not in plan["void"]}
         fits[label] = measured(replace(fit, values=values), label, bool(plan["missing"]))
     for m, name in entry["fits"] if scores else ():
         if record := store.read(jobs / name):

@@ -87,13 +87,12 @@ class Keys:
 
 
 def metric(plugin: Plugin) -> Record:
-    """Its entry in study.json. ``code`` tells one version of a user's metric from another."""
-    shipped = plugin.path.parent.samefile(catalogue.shipped("metrics"))
+    """Its entry in study.json. ``code`` tells one version of a metric from another."""
     return {
         "name": plugin.name,
         "label": str(getattr(plugin.module, "LABEL", plugin.name)),
         "higher_is_better": getattr(plugin.module, "HIGHER_IS_BETTER", None),
-        "code": None if shipped else file_digest(plugin.path),
+        "code": file_digest(plugin.path),
     }
 
 

@@ -28,6 +28,7 @@ def make(study: Study, out: Path, retry_failed: bool = False) -> Record:
         "metrics": [keys.metric(m) | {"path": str(m.path)} for m in study.metrics],
         "metric_files": planner.metrics["files"],
         "missing": planner.missing,
+        "void": about.void_metrics(study, planner.missing),
         "data_sets": data_sets,
         "rows": planner.rows,
     }

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -41,10 +42,8 @@ def evaluate(
     def guarded(name: str, affected: list[str], compute: Callable[[], Any]) -> Any:
         try:
             return compute()
-        except _NotStored:
-            return None
         except BaseException as error:  # a panic in a Rust library is no Exception
-            if isinstance(error, KeyboardInterrupt) or is_out_of_room(error):
+            if isinstance(error, KeyboardInterrupt | _NotStored) or is_out_of_room(error):
                 raise
             traceback.print_exc()
             for fit in affected:
@@ -52,10 +51,12 @@ def evaluate(
             return None
 
     def measured(fit: str, estimate: Estimate, chosen: list[Record]) -> Record:
-        return {
-            m["name"]: guarded(m["name"], [fit], partial(_measure, m, truth, estimate))
-            for m in chosen
-        }
+        values = {}
+        for metric in chosen:
+            with suppress(_NotStored):
+                compute = partial(_measure, metric, truth, estimate)
+                values[metric["name"]] = guarded(metric["name"], [fit], compute)
+        return values
 
     record: Record = {"values": {}, "faults": faults}
     truth: Any = stored and stored.adjacency
