@@ -18,10 +18,12 @@ class InputError(ValueError):
 
     Examples
     --------
+    >>> import score
     >>> try:
-    ...     score.discover("table.csv")
+    ...     score.discover({"rain": [1, 2, 3], "mud": [2, 1, 4]})
     ... except score.InputError as error:
     ...     print(error)
+    too few rows: at least 20 are needed, but the table has 3
     """
 
 
@@ -36,9 +38,12 @@ class DataWarning(UserWarning):
 
     Examples
     --------
-    Stop at the first doubt:
-
-    >>> warnings.simplefilter("error", score.DataWarning)
+    >>> import warnings
+    >>> import score
+    >>> with warnings.catch_warnings(action="ignore", category=score.DataWarning):
+    ...     result = score.discover(score.simulate(d=3, n=50).samples)
+    >>> any("only 50 rows" in warning for warning in result.warnings)
+    True
     """
 
 

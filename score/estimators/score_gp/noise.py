@@ -6,7 +6,13 @@ from itertools import compress
 
 import numpy as np
 
-from score.estimators.score_gp.columns import MOST_QUADRATIC, Columns, quadratic, rank_features, standardised
+from score.estimators.score_gp.columns import (
+    MOST_QUADRATIC,
+    Columns,
+    quadratic,
+    rank_features,
+    standardised,
+)
 from score.estimators.score_gp.density import shape_gain
 from score.estimators.score_gp.ridge import Design, passes
 

@@ -185,8 +185,6 @@ def _bend(mean: np.ndarray) -> np.ndarray:
     return standardised(F - np.outer(z, z @ F) / len(z)) * [1, 0.5]
 
 
-
-
 def _factor(mean: np.ndarray, X: np.ndarray) -> np.ndarray:
     """The fitted mean times products of the parents X (n, k): some parents may scale the others."""
     z, F = np.clip(standardised(mean), -4, 4), quadratic(X)
