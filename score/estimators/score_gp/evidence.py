@@ -152,7 +152,7 @@ class Evidence:
 
     def leave_one_out(self, model: Process) -> tuple[np.ndarray, np.ndarray]:
         """Each row's residual (n,) from the other rows' prediction, and its variance (n,) in σ²."""
-        M = self._factorised(model.parents, model.theta)[-1].astype(float)
+        M = np.triu(self._factorised(model.parents, model.theta)[-1]).astype(float)
         lapack.half_invert(M)  # C⁻¹ = M Mᵀ
         v = 1 / np.einsum("ab,ab->a", M, M)
         return v * (M @ (self.Y[:, model.node] @ M)), v

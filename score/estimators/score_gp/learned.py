@@ -14,7 +14,7 @@ from score.estimators.score_gp.evidence import Evidence, Process
 from score.estimators.score_gp.noise import learn_scale, noise_gain, scale_features
 from score.estimators.score_gp.ridge import explained
 from score.estimators.score_gp.search import NodeModel
-from score.estimators.score_gp.smooth import Regression, classify, regress
+from score.estimators.score_gp.smooth import SmoothFit, classify, regress
 
 WARP_COST = 5.0  # nats
 HOPE = 5.0  # nats by which a process's noise may gain more than the regression's did
@@ -25,7 +25,7 @@ SCREEN_FEATURES = 5
 class LearnedModel(NodeModel):
     """``rough`` says that the evidence is the process's, and ``gain`` is its noise's part."""
 
-    regression: Regression
+    regression: SmoothFit
     process: Process | None = None
     rough: bool = False
     gain: float = 0.0
@@ -54,9 +54,9 @@ class SmoothScore:
             F[:, : None if discrete else SCREEN_FEATURES].astype("f4")
             for F, discrete in zip(self.columns.smooth, self.columns.discrete, strict=True)
         ]
-        self._fits: dict[tuple[int, tuple[int, ...]], Regression] = {}
+        self._fits: dict[tuple[int, tuple[int, ...]], SmoothFit] = {}
 
-    def regression(self, node: int, parents: tuple[int, ...]) -> Regression:
+    def regression(self, node: int, parents: tuple[int, ...]) -> SmoothFit:
         if (node, parents) not in self._fits:
             columns, fits = self.columns, []
             if columns.classes[node] is not None:

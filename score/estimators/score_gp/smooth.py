@@ -22,7 +22,7 @@ WIDEST_PRODUCT = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
+class SmoothFit:
     """evidence: log p(y | parents) over that of n standard Gaussians.
 
     gain: the part of it that is due to the noise's scale and shape.
@@ -76,7 +76,7 @@ def regress(
     extra: Sequence[np.ndarray] = (),
     scaled: bool = True,
     shaped: bool = True,
-) -> Regression:
+) -> SmoothFit:
     """The column ``target`` of y on its parents, and on ``extra`` features of them.
 
     The mean, its products and the scale are fitted in turn. The noise is then judged on
@@ -116,10 +116,10 @@ def regress(
     # Exchange the working noise, Gaussian with the weights w, for the learned one.
     constant = fit.evidence - gaussian(r, 1 / np.sqrt(w)) + gaussian(r, np.ones(n))
     gain = noise_gain(r, scale, shaped)
-    return Regression(constant + gain, gain, E.astype("f4"), (1 / sigma).astype("f4"), target)
+    return SmoothFit(constant + gain, gain, E.astype("f4"), (1 / sigma).astype("f4"), target)
 
 
-def classify(columns: Columns, node: int, parents: Sequence[int]) -> Regression:
+def classify(columns: Columns, node: int, parents: Sequence[int]) -> SmoothFit:
     """A node's levels on its parents, by multinomial logistic regression.
 
     Newton's method takes one level at a time, against the commonest. The evidence is Laplace's,
@@ -145,7 +145,7 @@ def classify(columns: Columns, node: int, parents: Sequence[int]) -> Regression:
             break
     evidence += n * np.log(2 * np.pi * np.e) / 2 - columns.cells[node]
     evidence += np.log1p(design.a[0] * counts[1:] * (1 - counts[1:] / n)).sum() / 2  # as in ridge
-    return Regression(evidence, 0.0, E.astype("f4"), np.ones(n, "f4"), node)
+    return SmoothFit(evidence, 0.0, E.astype("f4"), np.ones(n, "f4"), node)
 
 
 def _logistic(design: Design, Y: np.ndarray, B: np.ndarray) -> tuple[float, np.ndarray]:
