@@ -13,6 +13,7 @@ from copy import copy
 from math import comb, log
 
 import numpy as np
+from scipy.special import ndtr
 
 from score.core.parallel import thread_map
 from score.estimators.score_gp.columns import normal_scores
@@ -22,8 +23,9 @@ from score.numerics.compiling import compiled
 
 SIZES = range(6, 11)
 FIRST_SIZE = 8  # also the sum of the weights
-ASCENT_STEPS, RATE, MOMENTUM = 14, 0.05, 0.5
-EXCHANGES = 8
+ASCENT_STEPS, RATE, MOMENTUM = 12, 0.06, 0.5
+FREQUENCY = 1.4
+EXCHANGES = 6
 PAIRS_PER_ROW = 12
 WEIGHT = 1.3  # of each member, in the exchanges
 CORRELATION = 0.65  # at most, between the effects of two rows with the same parents
@@ -52,12 +54,14 @@ def add_joint_parents(search: Search, X: np.ndarray, numeric: np.ndarray) -> Non
 
         def surplus(model: NodeModel) -> float:
             new = len({*model.parents} - {*now.parents})
-            named = log(comb(int(possible.sum()), new)) / 5 - 0.4
+            # At the default penalty: the nats that it takes to name the set, less 2, as the
+            # search is far from trying every set.
+            named = (log(comb(int(possible.sum()), new)) - 2) / 5
             whole = search.penalty * max(named, min(new, 3))
             return model.evidence - now.evidence - whole if new else 0.0
 
         model = search.changed(now, *(parents ^ {*now.parents}))
-        if surplus(model) > -search.penalty:
+        if surplus(model) > -1.5 * search.penalty:
             model = lenient.improved(model, possible)
         if search.score(model) > search.score(now):
             model = search.improved(model, possible)
@@ -75,16 +79,24 @@ def propose_set(X: np.ndarray, y: np.ndarray) -> list[int]:
     """The columns of X (n, c) on which y (n,) most seems to depend jointly."""
     # Normal scores, or the search would chase a few outliers that happen to be neighbours.
     X, y = X.astype("f4"), normal_scores(y).astype("f4")
-    c = X.shape[1]
-    total = min(FIRST_SIZE, c - 1)
+    # Bounded coordinates, since one far candidate must not part two rows. The two kinds of them
+    # fail on different nodes.
+    waves = np.hstack([np.cos(FREQUENCY * X), np.sin(FREQUENCY * X)])
+    starts = {_ascent(F.astype("f4"), y, X.shape[1]) for F in (3.4 * (ndtr(X) - 0.5), waves)}
+    return max(_exchanged(X, y, list(start)) for start in starts)[1]
+
+
+def _ascent(F: np.ndarray, y: np.ndarray, c: int) -> tuple[int, ...]:
+    """The candidates with the largest weights. F (n, q c) holds q coordinates for each."""
+    q, total = F.shape[1] // c, min(FIRST_SIZE, c - 1)
     w, velocity = np.full(c, total / c), np.zeros(c)
     for _ in range(ASCENT_STEPS):
-        gradient = dependence(X, y, w)[1]
+        gradient = dependence(F, y, np.tile(w, q))[1].reshape(q, c).sum(axis=0)
         gradient -= gradient[w > 0].mean()
         free = ((w > 0) | (gradient > 0)) & ((w < 1) | (gradient < 0))
         velocity = MOMENTUM * velocity + gradient / np.sqrt(gradient**2 @ free / c + 1e-20)
         w = _with_sum(w + RATE * velocity, total)
-    return _exchanged(X, y, np.argsort(-w)[:FIRST_SIZE].tolist())
+    return tuple(sorted(np.argsort(-w, kind="stable")[:FIRST_SIZE].tolist()))
 
 
 def dependence(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[float, np.ndarray]:
@@ -107,8 +119,8 @@ def _with_sum(w: np.ndarray, total: float) -> np.ndarray:
     return np.clip(w - np.interp(total, sums, shifts), 0, 1)
 
 
-def _exchanged(X: np.ndarray, y: np.ndarray, members: list[int]) -> list[int]:
-    """Drop, add or swap one member at a time, never going back, and give the best set seen.
+def _exchanged(X: np.ndarray, y: np.ndarray, members: list[int]) -> tuple[float, list[int]]:
+    """Drop, add or swap one member at a time, never going back, and give the best value and set.
 
     A set is judged by the second-order log-likelihood ratio of a correlation ρK between rows. K
     is nearly diagonal, so the closest pairs of rows judge all the moves in two matrix products.
@@ -134,12 +146,12 @@ def _exchanged(X: np.ndarray, y: np.ndarray, members: list[int]) -> list[int]:
             if L[i, new] > top:
                 best, top = moved, L[i, new]
             if L[i, new] == -np.inf:
-                return best
+                return top, best
             if frozenset(moved) not in seen:
                 break
         members = moved
         seen.add(frozenset(members))
-    return best
+    return top, best
 
 
 def close_pairs(U: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
