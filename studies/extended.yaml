@@ -9,5 +9,7 @@ methods:
   - score
   - cam
   - {name: grandag, only: {d: [10, 20]}}
+  - {name: grandag, label: grandag_neighbours, display: GraN-DAG (neighbours), neighbours: true, only: {d: 20, graph: [SF1, SF4]}}
   - {name: nogam, only: {d: [10, 20]}}
   - score_gp
+  - {name: score_flex, only: {noise: gumbel, graph: ER1}}

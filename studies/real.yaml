@@ -1,8 +1,22 @@
-# Needs the cdt extra for Sachs, and SynTReN in data/syntren: see docs/datasets.md.
-title: Sachs and SynTReN
-seeds: 10
+# Downloads its data, or finds them in SCORE_DATA: see docs/datasets.md. FLOP needs the flop extra.
+title: The light tunnel, Tübingen, SynTReN and Sachs
 timeout: 1800
 data:
-  - {generator: sachs, seeds: 1}
-  - {generator: folder, path: data/syntren, name: syntren, standardize: after}
-methods: [score, cam, grandag, das, nogam, score_gp, random_order, empty]
+  - {generator: light_tunnel, standardize: after}
+  - {generator: light_tunnel, standardize: after, rows: all}
+  - {generator: syntren}
+  - {generator: sachs}
+  - {generator: tuebingen, standardize: after}
+methods:
+  - score_flex
+  - score_gp
+  - score
+  - cam
+  - {name: score_flex, label: flex_scale, display: ScoreFlex (scale only), noise: scale, only: {generator: [light_tunnel, tuebingen]}}
+  - {name: score_flex, label: flex_shape, display: ScoreFlex (shape only), noise: shape, only: {generator: [light_tunnel, tuebingen]}}
+  - {name: grandag, only: {generator: [syntren, sachs]}}
+  - {name: das, only: {generator: [syntren, sachs]}}
+  - {name: nogam, only: {generator: [syntren, sachs]}}
+  - {name: flop, only: {generator: [light_tunnel, syntren, sachs]}}
+  - {name: random_order, only: {generator: [light_tunnel, syntren, sachs]}}
+  - {name: empty, only: {generator: [light_tunnel, syntren, sachs]}}

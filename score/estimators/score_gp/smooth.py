@@ -90,7 +90,7 @@ def regress(
     w = np.ones(n)
     optional = {"bend": _bend} if len(parents) > 1 else {}
     if 2 < len(lines) <= MOST_QUADRATIC:
-        optional["quadratic"] = lambda _: quadratic(np.hstack(lines))
+        optional["quadratic"] = lambda mean: quadratic(np.hstack(lines))
         optional["factor"] = lambda mean: _factor(mean, np.hstack(lines))
     for left in range(ROUNDS - 1, -1, -1):
         fit = ridge(design, y, w, updates=5 if left == ROUNDS - 1 else 3)
