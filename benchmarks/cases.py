@@ -102,8 +102,8 @@ def mgcv_pruning() -> Measurement:
     return {"seconds": float(seconds), "answer": kept, "version": version, "external": True}
 
 
-def whole_fit(name: str) -> Measurement:
-    X, model = samples(), getattr(score, name)()
+def whole_fit(name: str, options: dict[str, Any] | None = None) -> Measurement:
+    X, model = samples(), getattr(score, name)(**options or {})
     if name in ("SCORE", "CAM"):
         return {"seconds": timed(lambda: model.fit(X), 5)["seconds"]}
     warm_up = {"neighbours": True, "max_steps": 100} if name == "GraNDAG" else {}
@@ -143,7 +143,8 @@ def trees() -> Measurement:
     from score.estimators.grandag.trees import importances
 
     X, rng = samples(), np.random.default_rng(0)
-    return {"seconds": timed(lambda: importances(X[:, 1:], X[:, 0], 500, rng), 3)["seconds"]}
+    grown = timed(lambda: next(importances(X[:, 1:], X[:, 0], [500], rng)), 3)
+    return {"seconds": grown["seconds"]}
 
 
 def sklearn_trees() -> Measurement:

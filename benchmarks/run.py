@@ -23,6 +23,7 @@ TASKS: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = [
     ("GraN-DAG step, all inputs", (cases.grandag_step, False), {"gCastle": cases.gcastle_step}),
     ("500 extra-trees", (cases.trees,), {"scikit-learn": cases.sklearn_trees}),
     ("GraN-DAG in all", (cases.whole_fit, "GraNDAG"), {}),
+    ("GraN-DAG, trees=auto", (cases.whole_fit, "GraNDAG", {"trees": "auto"}), {}),
     ("ScoreGP in all", (cases.whole_fit, "ScoreGP"), {}),
     ("`import score`", (cases.start_up, sys.executable, "-c", "import score"), {}),
     ("`score --help`", (cases.start_up, sys.executable, "-m", "score", "--help"), {}),

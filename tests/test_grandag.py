@@ -1,3 +1,6 @@
+import zlib
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.linalg import expm
@@ -5,8 +8,10 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 import score
 from score.estimators.grandag import networks as nets
+from score.estimators.grandag import trees
 from score.estimators.grandag.training import strongest_dag
 from score.estimators.grandag.trees import importances, tree_neighbours
+from score.numerics import lanes
 
 D, H = 6, nets.H
 
@@ -88,14 +93,69 @@ def test_the_weakest_edges_go_until_no_cycle_is_left():
     assert np.argwhere(strongest_dag(J)).tolist() == [[0, 1], [1, 2]]
 
 
+def naive_tree(X, y, uniforms):
+    """Bounds (m,) on one tree's gains: without, and with, the splits where a column ties."""
+    (least, most), stack = np.zeros((2, X.shape[1])), [(X, y)]
+    while stack:
+        x, t = stack.pop()
+        sides = (x <= x.min(axis=0) + uniforms * np.ptp(x, axis=0)).T
+        within = [b.sum() * t[b].var() + (~b).sum() * t[~b].var() for b in sides]
+        gain = len(t) * t.var() - np.array(within)
+        tied = np.isclose(gain, gain.max(), atol=0)
+        most += gain * tied
+        least += gain * tied * (tied.sum() == 1)
+        below = sides[gain.argmax()]
+        stack += [(x[side], t[side]) for side in (below, ~below) if side.sum() > 1]
+    return least, most
+
+
+@pytest.mark.parametrize("m", [2, 32, 49])
+def test_a_tree_matches_the_naive_one(m):
+    rng = np.random.default_rng(m)
+    X, uniforms = rng.normal(size=(120, m)).astype("f4"), rng.random(71, "f4")
+    y = (np.sin(2 * X[:, -1]) + X[:, 0] + 0.2 * rng.normal(size=120)).astype("f4")
+    wide = lanes.padded(X)
+    total = np.zeros(wide.shape[1])
+    # One offset for all nodes: a tie may swap two sides, and so the order in which they grow.
+    trees._grow(wide, y, m, uniforms, np.full(120, 7), total)
+    least, most = naive_tree(X, y.astype(float), uniforms[7 : 7 + m])
+    assert (least - 1e-4 <= total[:m]).all() and (total[:m] <= most + 1e-4).all()
+    assert least.sum() > 0.8 * total.sum()
+    assert total[:m].sum() == pytest.approx(120 * y.var(), rel=1e-5)
+
+
+def test_cached_trees_are_renewed_when_the_lanes_change():
+    source = Path(lanes.__file__).read_text(encoding="utf-8")
+    assert f"{zlib.crc32(source.encode()):08x}" == trees.LANES_CRC
+
+
 def test_tree_importances_match_scikit_learn():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(300, 7))
     y = np.sin(2 * X[:, 1]) + X[:, 4] * X[:, 5] + 0.5 * rng.normal(size=300)
     expected = ExtraTreesRegressor(400, random_state=0).fit(X, y).feature_importances_
-    np.testing.assert_allclose(importances(X, y, 400, rng), expected, atol=0.012)
+    np.testing.assert_allclose(next(importances(X, y, [400], rng)), expected, atol=0.012)
     kept = tree_neighbours(np.column_stack([X, y]), 100, rng, 1)[:, -1]
     assert np.flatnonzero(kept).tolist() == [1, 4, 5]
+
+
+def test_only_auto_stops_growing_early(monkeypatch):
+    grown, grow = [], trees._grow
+    monkeypatch.setattr(trees, "_grow", lambda *given: grown.append(grow(*given)))
+    x, e, alone = np.random.default_rng(0).normal(size=(3, 100))
+    X = np.column_stack([x, x + 0.1 * e, alone])
+    full = tree_neighbours(X, 500, np.random.default_rng(0), 1)
+    assert len(grown) == 3 * 500
+    grown.clear()
+    np.testing.assert_array_equal(tree_neighbours(X, "auto", np.random.default_rng(0), 1), full)
+    assert len(grown) == 3 * 2 * trees.BATCH
+
+
+def test_auto_goes_on_while_candidates_arrive(monkeypatch):
+    shares = np.array([[1, 0, 0], [0.5, 0.5, 0], [0, 0.5, 0.5], [0, 0, 1], [1, 0, 0]])
+    monkeypatch.setattr(trees, "importances", lambda *_: iter(shares))
+    kept = tree_neighbours(np.eye(4), "auto", np.random.default_rng(0), 1)
+    assert kept[:, 3].tolist() == [False, False, True, False]
 
 
 def test_recovers_a_small_graph():

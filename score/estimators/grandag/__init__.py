@@ -9,13 +9,20 @@ from score.core import memory
 from score.core.checks import Samples
 from score.core.contracts import Estimate
 from score.core.graphs import causal_order
-from score.core.options import check_count, check_positive
+from score.core.options import check_choice, check_count, check_positive
 from score.core.prior import Constraints
 from score.estimators.grandag.training import learn_jacobian, strongest_dag
 from score.estimators.grandag.trees import tree_neighbours
 from score.estimators.offsets import without_offsets
 from score.estimators.pruning import PruningEstimator
 from score.numerics.additive import AdditiveModels
+
+
+def _check_trees(name: str, value: object) -> None:
+    if isinstance(value, str):
+        check_choice(name, value, ["auto"])
+    else:
+        check_count(name, value)
 
 
 class GraNDAG(PruningEstimator):
@@ -34,8 +41,9 @@ class GraNDAG(PruningEstimator):
         None keeps the networks' own DAG.
     neighbours : bool or "auto", default "auto"
         Select candidate parents with extra-trees first. "auto" does so from 50 variables.
-    trees : int, default 500
-        How many extra-trees to grow for each node.
+    trees : int or "auto", default 500
+        How many extra-trees to grow for each node. "auto" is quicker: it grows 25 at a time,
+        until a batch brings no new candidate or there are 500.
     learning_rate : float, default 0.001
         RMSprop's step size.
     max_steps : int, default 100000
@@ -83,7 +91,7 @@ class GraNDAG(PruningEstimator):
     """
 
     _constraints = PruningEstimator._constraints | {
-        "trees": check_count,
+        "trees": _check_trees,
         "learning_rate": check_positive,
         "max_steps": check_count,
         "seed": partial(check_count, least=0),
@@ -95,7 +103,7 @@ class GraNDAG(PruningEstimator):
         pruner: str | None = "gam",
         *,
         neighbours: bool | str = "auto",
-        trees: int = 500,
+        trees: int | str = 500,
         learning_rate: float = 0.001,
         max_steps: int = 100_000,
         correction: str = "auto",

@@ -1,0 +1,98 @@
+"""A short vector of float32 that compiled code can keep in registers.
+
+Numba vectorises a loop over columns, but leaves its running sums in memory. A value of this type
+is WIDTH columns at once, and LLVM maps it to whatever registers the processor has.
+
+After editing this file, update LANES_CRC in estimators/grandag/trees.py, which includes its code.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 32
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_FAST = ("fast",)
+
+
+class _Lanes(types.Type):
+    pass
+
+
+_LANES = _Lanes("float32 lanes")
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def padded(X: np.ndarray) -> np.ndarray:
+    """X (n, m) as float32, widened with zeros to whole vectors that each start a cache line."""
+    n, width = len(X), -(-X.shape[1] // WIDTH) * WIDTH
+    room = np.zeros(n * width + 16, np.float32)
+    wide = room[-room.ctypes.data % 64 // 4 :][: n * width].reshape(n, width)
+    wide[:, : X.shape[1]] = X
+    return wide
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """array[start : start + WIDTH], of a contiguous float32 array. No bound is checked."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.load(_address(context, builder, array, *given), align=4)
+
+    return _LANES(types.float32[::1], types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """array[start : start + WIDTH] = value."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        builder.store(given[2], _address(context, builder, array, *given[:2]), align=4)
+
+    return types.void(types.float32[::1], types.intp, _LANES), emit
+
+
+@intrinsic
+def full(_: Any, value: Any) -> Any:
+    """The value in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        first = builder.insert_element(_VECTOR(ir.Undefined), given[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+    return _LANES(types.float32), emit
+
+
+@intrinsic
+def if_at_most(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """np.where(a <= b, then, otherwise)."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        at_most = builder.fcmp_ordered("<=", *given[:2], flags=_FAST)
+        return builder.select(at_most, *given[2:], flags=_FAST)
+
+    return _LANES(_LANES, _LANES, _LANES, _LANES), emit
+
+
+def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return getattr(builder, instruction)(*given, flags=_FAST)
+
+    type_callable(operation)(lambda _: lambda a, b: _LANES if a == b == _LANES else None)
+    lower_builtin(operation, _Lanes, _Lanes)(emit)
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
