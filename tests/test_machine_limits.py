@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
 
+import score
 from score.core import memory
 
 V1, V2 = "memory/{}memory.limit_in_bytes".format, "{}memory.max".format
@@ -47,3 +49,9 @@ def test_compiled_code_runs_with_nowhere_to_save_it(tmp_path):
     done = subprocess.run(command, env=os.environ | places, capture_output=True, text=True)
     assert done.stdout == "2 3\n"
     assert len(done.stderr.splitlines()) == 1 and "NUMBA_CACHE_DIR" in done.stderr
+
+
+def test_nothing_else_asks_numba_for_a_cache():
+    sources = Path(score.__file__).parent.rglob("*.py")
+    asking = [path.name for path in sources if "cache=True" in path.read_text(encoding="utf-8")]
+    assert asking == ["compiling.py"]
