@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.special import logsumexp
+from scipy.stats import multivariate_normal
 
 import score
 from score.core.prior import Constraints
 from score.estimators.score_gp import evidence
+from score.estimators.score_gp.joint import close_pairs, dependence
 from score.estimators.score_gp.start import OrderSearch
 from score.numerics.additive import AdditiveModels
 
@@ -17,11 +20,15 @@ def joint():
     return X
 
 
-def naive_likelihood(model, theta):
-    g, w, a = np.split(np.exp(theta), [1, 3])
-    U, y = model.X[:, :2] * np.sqrt(w), model.X[:, 3]
-    C = np.eye(len(y)) + g * np.exp(-cdist(U, U, "sqeuclidean") / 2)
-    C += sum(a[c] * model.Phi[c] @ model.Phi[c].T for c in (0, 1))
+def naive_covariance(model, theta, parents=(0, 1)):
+    g, w, a = np.split(np.exp(theta), [1, 1 + len(parents)])
+    U = model.X[:, parents] * np.sqrt(w)
+    C = np.eye(len(U)) + g * np.exp(-cdist(U, U, "sqeuclidean") / 2)
+    return C + sum(a_c * model.Phi[c] @ model.Phi[c].T for a_c, c in zip(a, parents, strict=True))
+
+
+def naive_likelihood(model, theta, parents=(0, 1)):
+    C, y = naive_covariance(model, theta, parents), model.X[:, 3]
     n = len(y)
     return -(n * np.log(y @ np.linalg.solve(C, y) / n) + np.linalg.slogdet(C)[1]) / 2
 
@@ -58,8 +65,9 @@ def test_stepwise_score_matches_least_squares():
         assert value == pytest.approx(-150 * np.log(residual @ residual) - np.log(300) / 2 * size)
 
 
-def test_beats_score_on_a_dense_graph_whatever_the_units():
-    data = score.simulate("ER2", 8, 500, seed=1000)
+@pytest.mark.parametrize("seed", [1000, 1001, 1002])
+def test_beats_score_on_a_dense_graph_whatever_the_units(seed):
+    data = score.simulate("ER2", 8, 400, seed=seed)
     A = score.ScoreGP().fit(data.samples).adjacency_
     baseline = score.SCORE().fit(data.samples).adjacency_
     assert (
@@ -72,3 +80,81 @@ def test_beats_score_on_a_dense_graph_whatever_the_units():
 def test_many_rows_are_subsampled_and_the_note_says_so():
     X = score.simulate("ER1", 4, 400, seed=1000).samples
     assert "on 100 of the 400 rows" in score.ScoreGP(max_rows=100).fit(X).estimate_.note
+
+
+def test_evidence_matches_an_integral_over_the_hyperparameters(joint):
+    X = joint[:80].copy()
+    X[:, 3] = np.sin(2 * X[:, 0]) + 0.5 * X[:, 2]
+    model = evidence.Evidence(X)
+    fitted = model.fit((0,), model.root(3))
+    mean, covariance = evidence._prior(1)
+    draws = multivariate_normal(mean, covariance, seed=0).rvs(1500)
+    integral = logsumexp([naive_likelihood(model, theta, (0,)) for theta in draws]) - np.log(1500)
+    assert integral > 10
+    assert fitted.evidence == pytest.approx(integral, abs=1.5)
+
+
+def test_leave_one_out_and_prediction_match_refitting(joint):
+    rows = np.arange(100, 200)
+    model = evidence.Evidence(joint[rows])
+    fitted = model.fit((0, 1), model.root(3))
+    C, y = naive_covariance(model, fitted.theta), model.X[:, 3]
+    residual, variance = model.leave_one_out(fitted)
+    for a in (0, 57):
+        weights = np.linalg.solve(np.delete(np.delete(C, a, 0), a, 1), np.delete(C[a], a))
+        assert residual[a] == pytest.approx(y[a] - weights @ np.delete(y, a), abs=1e-3)
+        assert variance[a] == pytest.approx(C[a, a] - weights @ np.delete(C[a], a), rel=1e-3)
+    U = (
+        (joint - joint[rows].mean(0))[:, :2]
+        / joint[rows].std(0)[:2]
+        * np.exp(fitted.theta[1:3] / 2)
+    )
+    K = np.exp(fitted.theta[0] - cdist(U[:100], U[rows], "sqeuclidean") / 2)
+    f = model.predict(fitted, joint, rows)
+    np.testing.assert_allclose(f[:100], K @ np.linalg.solve(C, y), atol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::score.DataWarning")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("noise", ["gaussian", "learned"])
+def test_an_indicator_that_is_constant_in_the_subsample_gets_no_edge(noise):
+    X = np.random.default_rng(0).normal(size=(1000, 3))
+    X[:, 1] += 2 * np.sin(2 * X[:, 0])
+    seen = np.random.default_rng(0).choice(1000, 100, replace=False)
+    X[:, 2] = np.arange(1000) == np.setdiff1d(np.arange(1000), seen)[0]
+    model = score.ScoreGP(noise=noise, max_rows=100).fit(X)
+    assert np.isfinite(model.scores_).all()
+    assert np.argwhere(model.adjacency_).tolist() == [[0, 1]]
+
+
+def test_dependence_and_its_gradient_match_the_dense_formula(joint):
+    X, y, w = joint[:150, :3], joint[:150, 3], np.array([0.3, 0.9, 0.1])
+
+    def z(w):
+        K = np.exp(-cdist(X * np.sqrt(w), X * np.sqrt(w), "sqeuclidean") / 2) - np.eye(150)
+        return y @ K @ y / np.sqrt(2 * (K**2).sum())
+
+    value, gradient = dependence(X, y, w)
+    assert value == pytest.approx(z(w))
+    slopes = [(z(w + step) - z(w - step)) / 2e-6 for step in 1e-6 * np.eye(3)]
+    np.testing.assert_allclose(gradient, slopes, rtol=1e-5)
+
+
+def test_close_pairs_are_the_closest_but_for_one_coordinate(joint):
+    X = joint[:60].astype("f4")
+    squares = (X[:, None] - X) ** 2
+    D = np.where(np.tri(60, k=-1) > 0, squares.sum(axis=2) - squares.max(axis=2), np.inf)
+    a, b = close_pairs(np.ascontiguousarray(X.T), 100)
+    assert sorted(a * 60 + b) == sorted(np.argsort(D, axis=None)[:100])
+
+
+def test_seven_joint_parents_are_found_only_as_a_set():
+    rng = np.random.default_rng(1000)
+    X = rng.normal(size=(800, 24))
+    K = np.exp(-1.6 * cdist(X[:, :7], X[:, :7], "sqeuclidean") / 2)
+    X[:, 23] = np.linalg.cholesky(K + 0.2 * np.eye(800)) @ X[:, 23]
+    roots = [(i, j) for i in range(24) for j in range(23) if i != j]
+    prior = score.Prior(forbidden=roots, tiers=[range(23), [23]])
+    found, grown = (score.ScoreGP(joint=on, prior=prior).fit(X) for on in (True, False))
+    assert np.flatnonzero(found.adjacency_[:, 23]).tolist() == list(range(7))
+    assert grown.adjacency_.sum() < 4

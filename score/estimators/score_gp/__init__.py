@@ -9,20 +9,11 @@ from score.core import memory
 from score.core.checks import Samples
 from score.core.contracts import Estimate
 from score.core.errors import InputError
-from score.core.graphs import causal_order
 from score.core.options import check_count, check_positive, one_of
+from score.core.parallel import blas_threads, core_count
 from score.core.prior import Constraints, Prior
-from score.estimators.base import Estimator
-from score.estimators.ordering import KernelRows, hessian_variance, leaf_order
-from score.estimators.pruning import join_notes
-from score.estimators.score_gp.columns import canonical, standardised
-from score.estimators.score_gp.evidence import Evidence
-from score.estimators.score_gp.joint import add_joint_parents
-from score.estimators.score_gp.learned import LearnedModel, LearnedScore, SmoothScore
-from score.estimators.score_gp.odds import log_odds
-from score.estimators.score_gp.proxies import prefer_sources
-from score.estimators.score_gp.search import Search
-from score.estimators.score_gp.start import starting_graph
+from score.estimators.base import Estimator, placed
+from score.estimators.score_gp.stages import Stages
 
 
 class ScoreGP(Estimator):
@@ -125,83 +116,19 @@ class ScoreGP(Estimator):
         return self.noise != "gaussian" and (listed or True)
 
     def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
-        self._levels = np.isin(np.flatnonzero(~samples.constant), list(samples.levels))
-        try:
-            return super()._fit_samples(samples, known)
-        finally:
-            del self._levels
-
-    def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
-        n, d = X.shape
-        m = min(n, self.max_rows)
-        size = 16.0 * m * m * n_jobs + 8.0 * (9 * d) ** 2 + 4000.0 * m * d + 160.0 * n * d
-        if self.noise != "gaussian":
-            size += 600.0 * n * d
+        varying, n_jobs = np.flatnonzero(~samples.constant), core_count(self.n_jobs)
+        X = samples.values[:, varying] if samples.constant.any() else samples.values
+        (n, d), m = X.shape, min(len(X), self.max_rows)
+        size = 16.0 * m * m * n_jobs + 8.0 * (9 * d) ** 2 + 4000.0 * m * d
+        size += (160.0 if self.noise == "gaussian" else 760.0) * n * d
         memory.require(size, "ScoreGP", "lower max_rows, or use fewer columns")
         rows = np.random.default_rng(0).choice(n, m, replace=False) if m < n else np.arange(n)
-        note = f"Gaussian processes on {m} of the {n} rows" if m < n else ""
-        if self.noise == "gaussian":
-            return self._gaussian(standardised(X), rows, known, n_jobs, note)
-        X, came_from = canonical(X, np.flatnonzero(self._levels))
-        known = known.subset(came_from)
-        search, order = self._learned(X, self._levels[came_from], rows, known, n_jobs)
-        A, back = search.graph(), np.argsort(came_from)
-        order = came_from[causal_order(A | known.before, prefer=order)]
-        note = note and join_notes(note, "regressions on all")
-        block = np.ix_(back, back)
-        return Estimate(A[block], order, None, note, log_odds(search)[block])
-
-    def _gaussian(
-        self, X: np.ndarray, rows: np.ndarray, known: Constraints, n_jobs: int, note: str
-    ) -> Estimate:
-        order, stein = _score_order(X, known, n_jobs)
-        start, order = starting_graph(X, order, known)
-        search = Search(Evidence(X[rows]), self.penalty, known, n_jobs)
-        search.run(start, order)
-        if self.joint:
-            add_joint_parents(search, standardised(X[rows]), np.ones(len(order), bool))
-        A = search.graph()
-        order = causal_order(A | known.before, prefer=order)
-        return Estimate(A, order, None, join_notes(stein, note), log_odds(search))
-
-    def _learned(
-        self, X: np.ndarray, levels: np.ndarray, rows: np.ndarray, known: Constraints, n_jobs: int
-    ) -> tuple[Search, np.ndarray]:
-        """The finished search, and the order that it began from."""
-        categorical, some = np.flatnonzero(levels).tolist(), X[rows]
-        parts = {"scale": self.noise != "shape", "shape": self.noise != "scale"}
-        smooth = SmoothScore(some, categorical, **parts)
-
-        def judge(j: int, parents: tuple[int, ...]) -> float:
-            return smooth.regression(j, parents).evidence - self.penalty * len(parents)
-
-        order, _ = _score_order(smooth.columns.y[:, : len(levels)], known, n_jobs)
-        start, order = starting_graph(some, order, known, categorical, judge)
-        score = LearnedScore(some, categorical, smooth)
-        search = Search(score, self.penalty, known, n_jobs)
-        search.run(start, order)
-        prefer_sources(search, len(rows))
-        if self.joint:
-            add_joint_parents(search, standardised(some), ~smooth.columns.discrete)
-        if len(rows) == len(X):
-            return search, order
-
-        # With enough rows the slightest misfit of a mean would buy an edge, so costs grow with n.
-        everything = SmoothScore(X, categorical, **parts, worth=len(rows) / len(X))
-        for model in search.models:
-            if isinstance(model, LearnedModel) and model.rough and model.process is not None:
-                f = score.processes.predict(model.process, X, rows)
-                everything.functions[model.node] = model.parents, f
-        start = search.graph()
-        order = causal_order(start | known.before, prefer=order)
-        search = Search(everything, self.penalty, known, n_jobs)
-        search.run(start, order)
-        prefer_sources(search, len(rows))
-        return search, order
-
-
-def _score_order(X: np.ndarray, known: Constraints, n_jobs: int) -> tuple[np.ndarray, str]:
-    """SCORE's order, and a note that names its Stein estimator."""
-    rows = KernelRows(eta=0.001, stein="auto")
-    blocks, note = rows.split(X)
-    return leaf_order(blocks, partial(hessian_variance, eta=rows.eta), known.before, n_jobs), note
+        stages = Stages(rows, self.penalty, self.joint, n_jobs)
+        with blas_threads(1):
+            if self.noise == "gaussian":
+                found = stages.gaussian(X, known.subset(varying))
+            else:
+                categories = np.isin(varying, list(samples.levels))
+                scale, shape = self.noise != "shape", self.noise != "scale"
+                found = stages.learned(X, known.subset(varying), categories, scale, shape)
+        return placed(found, varying, known.before)

@@ -119,11 +119,12 @@ class Columns:
             self.y[:, j], self.cells[j] = standardised(y), np.log(width / y.std()).sum()
             self.y[:, d + j] = normal_scores(y)
             distinct = len(np.unique(x))
-            self.discrete[j] = j in categorical or distinct <= 2
-            classes = indicators(x) if self.discrete[j] or distinct <= FEW_VALUES else None
+            # A column can be constant in a subsample. It is then noise, and has no features.
+            self.discrete[j] = distinct == 2 or (j in categorical and distinct > 1)
+            classes = indicators(x) if self.discrete[j] or 1 < distinct <= FEW_VALUES else None
             self.classes.append(classes)
             if classes is not None and self.discrete[j]:
-                smooth = low = bounded = x[:, None] if distinct <= 2 else classes - classes.mean(0)
+                smooth = low = bounded = x[:, None] if distinct == 2 else classes - classes.mean(0)
             else:
                 smooth, bounded = _splines(x), rank_features(x)
                 low = standardised(smooth[:, :2]) * [1, 0.5]

@@ -34,8 +34,8 @@ class LearnedModel(NodeModel):
 class SmoothScore:
     """The regressions alone, on all rows of X (n, d).
 
-    worth: a factor on all evidence. Under 1, it makes every cost grow with n.
     scale, shape: whether to learn those parts of the noise.
+    worth: a factor on all evidence. Under 1, it makes every penalty grow with n.
     functions: for some nodes, a set of parents and a function (n,) of them that is known to fit.
     """
 

@@ -22,9 +22,8 @@ def prefer_sources(search: Search, n: int) -> None:
         for out in [proxies, *({c} for c in sorted(proxies))] if proxies else []:
             now = search.models[j]
             sources = {s for c in out for s in search.models[c].parents} - out - {*now.parents}
-            if not (
-                sources and out <= {*now.parents} and search.known.allowed[[*sources], j].all()
-            ):
+            allowed = search.known.allowed[[*sources], j].all()
+            if not (sources and allowed and out <= {*now.parents}):
                 continue
             bar = search.score(now) - search.penalty
             model = search.changed(now, *out, *sources, bar=bar - search.penalty * len(sources))
