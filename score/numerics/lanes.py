@@ -18,6 +18,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _FAST = ("fast",)
+_intrinsic: Any = intrinsic  # callers pass no typing context, which its annotations ask for
 
 
 class _Lanes(types.Type):
@@ -42,7 +43,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> A
     return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
     """array[start : start + WIDTH], of a contiguous float32 array. No bound is checked."""
 
@@ -52,7 +53,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     return _LANES(types.float32[::1], types.intp), emit
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     """array[start : start + WIDTH] = value."""
 
@@ -62,7 +63,7 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     return types.void(types.float32[::1], types.intp, _LANES), emit
 
 
-@intrinsic
+@_intrinsic
 def full(_: Any, value: Any) -> Any:
     """The value in every lane."""
 
@@ -73,7 +74,7 @@ def full(_: Any, value: Any) -> Any:
     return _LANES(types.float32), emit
 
 
-@intrinsic
+@_intrinsic
 def if_at_most(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """np.where(a <= b, then, otherwise)."""
 

@@ -15,7 +15,7 @@ from score.numerics.lanes import WIDTH, full, if_at_most, load, padded, store
 
 # Numba renews this file's cached code only when this file changes, and that code includes
 # lanes.py's. So a test keeps this checksum current.
-LANES_CRC = "9381fe56"
+LANES_CRC = "79540737"
 
 THRESHOLD = 0.75
 MOST_NEIGHBOURS = 20
