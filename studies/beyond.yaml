@@ -8,7 +8,7 @@ methods:
   - cam
   - score_flex
   - score_gp
-  - {name: score_gp, label: gp_no_joint, display: ScoreGP (no joint search), joint: false, only: {graph: ER4}}
+  - {name: score_gp, label: gp_no_joint, display: ScoreGP (no joint search), joint: false, only: {graph: ER4, noise: gauss}}
   - das
   - varsort
   - r2sort

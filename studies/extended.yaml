@@ -12,4 +12,4 @@ methods:
   - {name: grandag, label: grandag_neighbours, display: GraN-DAG (neighbours), neighbours: true, only: {d: 20, graph: [SF1, SF4]}}
   - {name: nogam, only: {d: [10, 20]}}
   - score_gp
-  - {name: score_flex, only: {noise: gumbel, graph: ER1}}
+  - {name: score_flex, only: {noise: gumbel, graph: ER1, d: 50}}

@@ -5,6 +5,7 @@ imports what it needs inside ``run``, so that ``--help`` stays quick.
 """
 
 import argparse
+import os
 import pkgutil
 import sys
 import warnings
@@ -37,6 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             return args.run(args)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, OSError) as error:
         print(f"score: error: {error}", file=sys.stderr)
         return 2

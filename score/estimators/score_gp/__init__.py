@@ -21,7 +21,7 @@ class ScoreGP(Estimator):
 
     Each node is a Gaussian process of its parents, so parents that act only jointly are seen.
     With ``noise="learned"`` the model is X_j = f_j(parents) + σ_j(parents) · ε_j, with the scale
-    σ_j and the density of ε_j learned too. Units do not matter. See docs/score_gp.md.
+    σ_j and the density of ε_j learned too. Units do not matter. See docs/methods.md.
 
     Parameters
     ----------
