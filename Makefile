@@ -42,7 +42,7 @@ lint: $(VENV) ## check style, layers and types
 test-peers: $(PEERS) $(LINGAM) ## test the wrappers on the real packages
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 .venv-peers/bin/python -m pytest tests/peers
 
-test-install: $(VENV) ## install from a wheel and from a git URL, and run `quick` outside the checkout
+test-install: $(VENV) ## install from a wheel and from a git URL, and run studies outside the checkout
 	$(PYTEST) tests/install
 
 test-oldest: $(VENV) ## run the tests on the oldest versions that pyproject.toml allows

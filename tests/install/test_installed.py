@@ -40,21 +40,18 @@ def test_the_wheel_holds_one_package_and_no_caches(wheel):
     assert "score/_shipped/profiles/slurm/config.yaml" in names
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def source(request):
-    return request.param
-
-
-@pytest.fixture(scope="module")
-def environment(tmp_path_factory, wheel, source):
-    environment = tmp_path_factory.mktemp("environment")
+def installed(environment, target):
     run(sys.executable, "-m", "venv", environment)
-    target = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"
     run(environment / "bin" / "pip", "install", "--constraint", ROOT / "requirements.txt", target)
     return environment
 
 
-def test_quick_runs_outside_the_checkout(project, environment, source):
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory, wheel):
+    return installed(tmp_path_factory.mktemp("environment"), wheel)
+
+
+def test_quick_runs_outside_the_checkout(project, environment):
     python = environment / "bin" / "python"
     package = Path(run(python, "-c", "import score; print(score.__path__[0])"))
     assert package.is_relative_to(environment)
@@ -66,9 +63,15 @@ def test_quick_runs_outside_the_checkout(project, environment, source):
     assert {row["status"] for row in rows} == {"ok"}
     assert Path("results/quick/report.html").stat().st_size
     assert list(package.rglob("*.nbi")), "Numba kept what it compiled for the next job"
-    if source == "git":
-        study = json.loads(Path("results/quick/study.json").read_text())
-        assert study["commit"] == run("git", "-C", ROOT, "rev-parse", "HEAD")
+
+
+def test_an_install_from_git_knows_its_commit_and_the_shipped_rows(project):
+    environment = installed(project.root / "environment", f"git+{ROOT.as_uri()}")
+    project.write("one.yaml", "{extends: paper, seeds: 1, methods: [empty]}")
+    run(environment / "bin" / "score", "bench", "one.yaml")
+    assert [row["status"] for row in project.rows("results/one")] == ["ok"] * 20
+    study = json.loads(Path("results/one/study.json").read_text())
+    assert study["commit"] == run("git", "-C", ROOT, "rev-parse", "HEAD")
 
 
 def test_the_readme_puts_a_new_row_in_table_3(project, environment):
