@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, stdtrit
 
 import score
 from score.core.checks import inspect_samples
@@ -82,7 +83,11 @@ def mark_errors(first: int, methods: list[str]) -> Rows:
 def skew_joins(first: int, methods: list[str]) -> Rows:
     """Independent columns: the pairs joined, and the tables that get the warning."""
     yield "Columns", "Method", "Pairs joined", "Warned", "Pairs joined after ranking"
-    shapes = {"Log-normal": np.exp, "80% zeros": lambda Z: np.exp(Z) * (Z > 0.84)}
+    shapes = {
+        "Log-normal": np.exp,
+        "80% zeros": lambda Z: np.exp(Z) * (Z > 0.84),
+        "Student, 2 df": lambda Z: stdtrit(2, ndtr(Z)),
+    }
     for (name, shape), method in product(shapes.items(), methods):
         counts = []
         for seed in range(first, first + 6):
