@@ -17,5 +17,7 @@ methods:
   - {name: cam, label: cam_cutoff_0.01, cutoff: 0.01, only: {variance: uniform, d: 50}}
   - {name: cam, label: cam_no_neighbours, neighbours: false, only: {d: 20}}
   - {name: cam, label: cam_pygam, pruner: pygam, only: {variance: uniform}}
+  # Its published figures are probably at unit variance.
+  - {name: das, only: {variance: unit}}
   # Its D_top is the evidence on the variance rule.
   - {name: varsort, only: {d: 50}}

@@ -2,13 +2,12 @@
 
 import csv
 import gc
-import importlib
+import multiprocessing
 import os
 import subprocess
 import sys
 import sysconfig
 import textwrap
-import traceback
 import venv
 from importlib import metadata
 from pathlib import Path
@@ -50,33 +49,35 @@ def project(tmp_path, monkeypatch):
     return Project(tmp_path)
 
 
+def _job(folder, name, environment):
+    from score.bench.jobs import job
+
+    gc.freeze()  # or a collection copies the whole of this process
+    os.environ.clear()
+    os.environ.update({k: v for k, v in environment.items() if k != "OMP_NUM_THREADS"})
+    job.main(folder, name, str(os.getppid()))
+
+
 @pytest.fixture
 def bench(project, monkeypatch, capsys):
-    """``score bench`` with the real jobs, but forked from here in turn, and with no drawing.
+    """``score bench`` with the real jobs, but forked from a server in turn, and with no drawing.
 
     That saves the seconds that Snakemake and each job's imports take. Gives the exit status and
     all that was printed.
     """
-    from score.bench.jobs import job, launch, store
+    from score.bench.jobs import launch, store
     from score.cli import main
 
-    for module in ("aggregate", "tasks.generate", "tasks.fit", "tasks.evaluate", "tasks.recognise"):
-        importlib.import_module(f"score.bench.jobs.{module}")
-    for module in ("pandas", "gadjid", "pyarrow.pandas_compat", "score.core.graphs"):
-        importlib.import_module(module)
+    # A fork of this process would hang in gadjid, once any test here had started its threads.
+    server = multiprocessing.get_context("forkserver")
+    tasks = ("job", "aggregate", "tasks.generate", "tasks.fit", "tasks.evaluate", "tasks.recognise")
+    shared = ("pytest", "pandas", "gadjid", "pyarrow.pandas_compat", "score.core.graphs")
+    server.set_forkserver_preload([*shared, *(f"score.bench.jobs.{task}" for task in tasks)])
 
     def run_job(folder, name):
-        if (pid := os.fork()) == 0:
-            try:
-                gc.freeze()  # or a collection copies the whole of this process
-                os.environ.pop("OMP_NUM_THREADS", None)
-                job.main(str(folder), name, str(os.getppid()))
-                os._exit(0)
-            except BaseException:
-                traceback.print_exc()
-            finally:
-                os._exit(1)
-        os.waitpid(pid, 0)
+        child = server.Process(target=_job, args=(str(folder), name, dict(os.environ)))
+        child.start()
+        child.join()
 
     def in_turn(progress, log, extra):
         folder, rules = progress.folder, progress.plan["jobs"]
