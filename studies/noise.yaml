@@ -1,6 +1,6 @@
 # FLOP needs the flop extra.
 title: Noise that is not additive, not Gaussian or not independent
-seeds: 5
+seeds: 3
 timeout: 1800
 data:
   - {generator: anm, graph: ER1, d: 20, n: 1000, noise: [laplace, gumbel, uniform, exponential, student]}
