@@ -15,8 +15,20 @@ from score.bench.results import folder
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = 2  # the first whose rows were not in view while the method was designed
 COLOURS = {"correct": "#0b5c94", "missing": "#c9ced4", "reversed": "#8e2a8e", "extra": "#d55e00"}
-SETTINGS = "l_11 l_12 l_21 l_22 red green blue l_31 l_32 pol_1 pol_2".split()
-SENSORS = "ir_1 vis_1 ir_2 vis_2 current ir_3 vis_3 angle_1 angle_2".split()
+SETTINGS = [
+    "l_11",
+    "l_12",
+    "l_21",
+    "l_22",
+    "red",
+    "green",
+    "blue",
+    "l_31",
+    "l_32",
+    "pol_1",
+    "pol_2",
+]
+SENSORS = ["ir_1", "vis_1", "ir_2", "vis_2", "current", "ir_3", "vis_3", "angle_1", "angle_2"]
 
 
 def draw(ax: Axes, title: str, names: list[str], edges: dict[str, np.ndarray]) -> None:
