@@ -24,9 +24,10 @@ PART = Part("a.txt", np.loadtxt, checksum(VALUES), alias="data.txt")
 
 def zipped(files):
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            # With a fixed date: the bytes are in tests' names, which all workers must agree on.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
