@@ -13,6 +13,7 @@ from score.core.options import check_count, check_positive, one_of
 from score.core.parallel import blas_threads, core_count
 from score.core.prior import Constraints, Prior
 from score.estimators.base import Estimator, placed
+from score.estimators.score_gp.flex import learned
 from score.estimators.score_gp.stages import Stages
 
 
@@ -130,5 +131,5 @@ class ScoreGP(Estimator):
             else:
                 categories = np.isin(varying, list(samples.levels))
                 scale, shape = self.noise != "shape", self.noise != "scale"
-                found = stages.learned(X, known.subset(varying), categories, scale, shape)
+                found = learned(stages, X, known.subset(varying), categories, scale, shape)
         return placed(found, varying, known.before)
