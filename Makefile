@@ -7,7 +7,7 @@ LINGAM := .venv-lingam/.installed
 # Tests run side by side, so each keeps to one thread.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
 
-.PHONY: help venv peers lingam reproduce quick figures test lint test-peers test-install \
+.PHONY: help venv peers lingam reproduce quick figures docs test lint test-peers test-install \
 	test-oldest test-slurm benchmark scaling pins
 
 help: ## list these targets
@@ -28,6 +28,9 @@ quick: $(VENV) ## run the same methods on small graphs into results/quick
 figures: $(VENV) ## redraw every study in results/ from its runs.csv, with no fitting
 	@for runs in results/*/runs.csv; do $(BIN)/score figures "$$(dirname "$$runs")" || exit; done
 
+docs: $(VENV) ## rewrite the tables in README.md and docs/ from results/
+	$(BIN)/python docs/tables.py
+
 test: $(VENV) ## run the tests
 	$(PYTEST) -n auto --maxprocesses 8 --dist worksteal
 
@@ -35,7 +38,7 @@ lint: $(VENV) ## check style, layers and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/mypy score
+	$(BIN)/mypy score docs/tables.py
 	@# baselines/score.py would hide the package, hence the explicit bases.
 	$(BIN)/mypy --explicit-package-bases baselines generators metrics
 
