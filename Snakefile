@@ -4,11 +4,12 @@
     snakemake --cores all --config study=quick out=DIR     any other
 
 A job's file name holds a hash of its code, options and data, so only what changed is missing.
+On one machine, a job of the first three rules is a worker, which does many of them in turn.
 """
 
-from score.bench.jobs.workflow import Run
+from score.bench.jobs.workflow import Run, local_cores
 
-study = Run(config, remote=workflow.remote_exec)
+study = Run(config, remote=workflow.remote_exec, cores=local_cores(workflow))
 JOB = study.command
 
 

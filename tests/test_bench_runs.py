@@ -148,7 +148,7 @@ def test_kill_9_a_rival_run_and_a_resume_leave_the_same_results(toys):
         command = toys.command("bench", "s.yaml", "--out", "out", "--cores", "2")
         with subprocess.Popen(command, start_new_session=True) as run:
             try:
-                wait_for(lambda: len(list(Path("out/jobs/fit").rglob("*.json"))) == 2)
+                wait_for(lambda: len(list(Path("out/jobs/fit").glob("*/seed*/*.json"))) == 2)
                 wait_for(lambda: Path("calls.txt").exists())
                 wait_for(lambda: "well 1" in Path("calls.txt").read_text())
                 rival = toys.score("bench", "s.yaml", "--out", "out")
@@ -195,8 +195,9 @@ def test_one_core_and_two_give_the_same_graphs(project):
 
 
 def test_bare_snakemake_plans_the_paper_study(project):
-    done = snakemake("--cores", "all", "--dry-run", "--quiet", "rules")
-    assert re.search(r"^fit +160$", done.stdout, re.MULTILINE), done.stdout + done.stderr
+    done = snakemake("--cores", "2", "--dry-run", "--quiet", "rules")
+    assert "paper: 160 fits, 160 to run" in done.stderr, done.stderr
+    assert re.search(r"^fit +8$", done.stdout, re.MULTILINE), "two workers for each method"
     assert not Path("results/paper/runs.csv").exists()
 
 

@@ -8,10 +8,12 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from multiprocessing.reduction import sendfds
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -19,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 from score.core.contracts import Estimate
 from score.core.errors import InputError
 from score.plugins.answers import check_estimate
-from score.plugins.exits import check_exit
+from score.plugins.exits import Killed, check_exit
 from score.plugins.plugin import REQUIRED, Plugin
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 WORKER = Path(__file__).with_name("worker.py")
 _ANSWER_SECONDS = 300
 _PROBE = "import sys; assert sys.version_info >= (3, 8), 'too old'; import numpy; print('ready')"
+_servers: dict[tuple[str, Path], socket.socket] = {}
 
 
 class Raised(InputError):
@@ -42,11 +45,15 @@ class Raised(InputError):
 
 @dataclass(frozen=True)
 class TimedEstimate:
-    """seconds: those inside ``fit`` alone. versions: Python's, and those of what it imported."""
+    """seconds: those inside ``fit`` alone. versions: Python's, and those of what it imported.
+
+    peak_mb: of a fit that a server forked, which is no descendant of its caller. Else 0.
+    """
 
     estimate: Estimate
     seconds: float
     versions: dict[str, str]
+    peak_mb: float = 0
 
 
 @dataclass(frozen=True)
@@ -98,6 +105,24 @@ def load(path: Path, python: str | Path) -> ForeignPlugin:
     return ForeignPlugin("baselines", path.stem, path, module, python, about)
 
 
+def serve(python: str, path: Path | str, files: list[str]) -> int | None:
+    """Start the interpreter once, for ``run`` to fork from here on. Gives its process, if it can.
+
+    ``files`` are the user's own, which each fit runs afresh.
+    """
+    path, (near, far) = Path(path).absolute(), socket.socketpair()
+    with tempfile.TemporaryDirectory(prefix="score-") as folder:
+        command = _command(python, Path(folder), _request(path, "serve", files=files))
+        with far:
+            process = subprocess.Popen(command, stdin=far)
+        if near.recv(1):
+            _servers[python, path] = near
+            return process.pid
+    near.close()
+    process.wait()
+    return None
+
+
 def run(
     python: str,
     path: Path | str,
@@ -120,20 +145,39 @@ def run(
     np.savez(data, **arrays)
     started, pipe = os.pipe()
     arguments = {"data": str(data), "seed": seed, "options": dict(options), "n_jobs": n_jobs}
-    command = _command(python, scratch, _request(path, "fit", pipe=pipe, **arguments))
+    command = _command(python, scratch, _request(path, "fit", **arguments))
     with os.fdopen(started, "rb", buffering=0) as signal:
         try:
-            process = subprocess.Popen(command, pass_fds=[pipe])
+            if server := _servers.get((python, path)):
+                ended = _ask_to_fork(server, scratch, pipe)
+            else:
+                process = subprocess.Popen([*command, str(pipe)], pass_fds=[pipe])
         finally:
             os.close(pipe)
         if signal.read(1) and clock is not None:
             clock.set(True)
-        status = process.wait()
+        status, peak = _outcome(python, ended) if server else (process.wait(), 0)
     if clock is not None:
         clock.set(False)
     reply = _reply(python, scratch, status)
     estimate = check_estimate(Estimate(**reply["estimate"]), X.shape[1], path.stem)
-    return TimedEstimate(estimate, reply["seconds"], reply["versions"])
+    return TimedEstimate(estimate, reply["seconds"], reply["versions"], peak / 2**10)
+
+
+def _ask_to_fork(server: socket.socket, scratch: Path, started: int) -> int:
+    ended, pipe = os.pipe()
+    folder = os.open(scratch, os.O_RDONLY)
+    sendfds(server, [folder, 1, started, pipe])
+    os.close(folder)
+    os.close(pipe)
+    return ended
+
+
+def _outcome(python: str, ended: int) -> list[int]:
+    with os.fdopen(ended) as pipe:
+        if words := pipe.read().split():
+            return list(map(int, words))
+    raise Killed(f"{python} was killed from outside")
 
 
 def _interpreter(python: str) -> str:

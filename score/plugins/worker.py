@@ -1,21 +1,24 @@
 """The far side of ``foreign``: a script for another interpreter, of Python 3.8 or later.
 
-    python worker.py FOLDER
+    python worker.py FOLDER [PIPE]
 
 It reads ``request.json`` in the folder, and writes ``reply.json`` there. It and the modules that it
-imports need only NumPy.
+imports need only NumPy. A fit writes to the pipe as it starts.
 """
 
 from __future__ import annotations
 import __future__
 
+import gc
 import json
 import os
 import platform
 import random
+import socket
 import sys
 import time
 import traceback
+from functools import lru_cache
 from importlib import metadata
 from importlib.machinery import FileFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -72,18 +75,43 @@ def fit(
     return {"estimate": vars(estimate), "seconds": seconds, "versions": _versions(True)}
 
 
+def serve(path: Path, files: list[str]) -> None:
+    """Import once, and fork for each fit that is asked for on standard input, a socket."""
+    from score.plugins import forking
+
+    def warm() -> None:
+        import numpy.random  # noqa: F401
+
+        from score.plugins import answers, calls  # noqa: F401
+
+        forking.rehearse("baselines", path, files)
+        _versions(imported_only=True)
+
+    line = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if forking.is_safe(warm):
+        gc.freeze()
+        line.send(b"1")
+        forking.serve(line, lambda folder, pipe: _answer(folder, pipe=pipe))
+
+
 def _versions(imported_only: bool) -> dict[str, str]:
     """Python's version, and the installed distributions'."""
     found: dict[str, str] = {}
-    for distribution in metadata.distributions():
-        if imported_only:
-            listings = (distribution.read_text(name) or "" for name in ("RECORD", "top_level.txt"))
-            lines = (line for listing in listings for line in listing.splitlines())
-            if not {line.split("/")[0].split(".")[0] for line in lines} & sys.modules.keys():
-                continue
-        if name := distribution.metadata["Name"]:
-            found.setdefault(name.lower(), distribution.version)
+    for name, version, modules in _distributions(imported_only):
+        if name and (modules & sys.modules.keys() or not imported_only):
+            found.setdefault(name.lower(), version)
     return {"python": platform.python_version(), **dict(sorted(found.items()))}
+
+
+@lru_cache(maxsize=None)
+def _distributions(with_modules: bool) -> list[tuple[str, str, set[str]]]:
+    found, names = [], ("RECORD", "top_level.txt") if with_modules else ()
+    for each in metadata.distributions():
+        lines = (line for name in names for line in (each.read_text(name) or "").splitlines())
+        modules = {line.split("/")[0].split(".")[0] for line in lines}
+        found.append((each.metadata["Name"], each.version, modules))
+    return found
 
 
 def _plain(value: Any) -> Any:
@@ -115,13 +143,15 @@ def _lend_package() -> None:
     spec.loader.exec_module(sys.modules["score"])
 
 
-def main(folder: Path) -> None:
-    _lend_package()
+def _answer(folder: Path, **more: int) -> None:
     from score.core.errors import InputError
     from score.plugins.plugin import LoadError, describe, load
 
-    request = json.loads((folder / "request.json").read_bytes())
+    request = {**json.loads((folder / "request.json").read_bytes()), **more}
     action, path = globals()[request.pop("action")], Path(request.pop("path"))
+    if action is serve:
+        serve(path, **request)
+        os._exit(0)
     try:
         reply = json.dumps({"value": action(load("baselines", path), **request)}, default=_plain)
     except (Exception, SystemExit) as error:
@@ -129,10 +159,11 @@ def main(folder: Path) -> None:
         trace = traceback.format_exc() if raised else ""
         reply = json.dumps({"error": describe(error, path), "traceback": trace})
     (folder / "reply.json").write_text(reply)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)  # a thread that the method left running would hold the process
+
+
+if __name__ == "__main__":
+    _lend_package()
+    _answer(Path(sys.argv[1]), **({"pipe": int(sys.argv[2])} if sys.argv[2:] else {}))

@@ -1,8 +1,6 @@
-"""One job of a plan, as the Snakefile runs it from the study's working directory:
+"""One job of a plan, run from the study's working directory.
 
-    python -m score.bench.jobs.job JOBS_FOLDER RECORD OWNER_PID [lost]
-
-There are thousands of these, so this process imports nothing heavy: its child does.
+On a cluster each is a process of its own, so this module imports nothing heavy: its child does.
 """
 
 import gc
@@ -13,12 +11,12 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
-from score.bench.jobs import machine, processes, store
+from score.bench.jobs import machine, processes, store, warming
 from score.bench.jobs.outcomes import LAST_STATUS, POSTPONED, is_out_of_room
 from score.bench.jobs.store import Record
 from score.bench.jobs.supervisor import Clock, Task, supervise
@@ -27,14 +25,25 @@ _THREADS = ("OMP", "OPENBLAS", "GOTO", "MKL", "BLIS", "NUMEXPR", "NUMBA", "RAYON
 
 
 class Job:
-    def __init__(self, folder: Path, name: str, owner: int) -> None:
-        self.folder, self.name, self.owner = folder, name, owner
-        self.plan = store.read(folder / "plan.json")
+    def __init__(self, folder: Path, name: str, owner: int, plan: Record) -> None:
+        self.folder, self.name, self.owner, self.plan = folder, name, owner, plan
         self.rule = name.partition("/")[0]
         self.spec = self.plan["jobs"][self.rule][name]
         self.target = folder / name
         self.log = store.log_of(self.target)
         self.granted = os.environ.get("OMP_NUM_THREADS")  # by Snakemake; blank on a cluster
+        self.lesson: str | None = None  # unless None, it becomes what the task went on to load
+
+    @property
+    def threads(self) -> int:
+        asked = self.plan["methods"][self.spec["method"]]["threads"] if self.rule == "fit" else 1
+        return min(asked, int(self.granted or asked))
+
+    @staticmethod
+    def limit_threads(threads: int) -> None:
+        """For the libraries that are yet to be loaded."""
+        os.environ.update({f"{library}_NUM_THREADS": str(threads) for library in _THREADS})
+        os.environ["VECLIB_MAXIMUM_THREADS"] = str(threads)
 
     def run(self) -> None:
         began = time.monotonic()
@@ -48,6 +57,7 @@ class Job:
 
     def lost(self) -> None:
         """Record that the job's own process was killed, so that the study can go on."""
+        self.target.parent.mkdir(parents=True, exist_ok=True)
         time.sleep(1)  # if the whole run is being killed, this ends too
         if processes.is_alive(self.owner) and not self.target.exists():
             store.write(self.target, self._failure("the job was killed from outside") | self._run())
@@ -58,7 +68,7 @@ class Job:
     def fit(self) -> Record:
         def task(clock: Clock) -> Record:
             runner = import_module(f"score.bench.jobs.tasks.{method['task']}")
-            return runner.fit(method, self.spec["seed"], path, self.scratch, clock, threads)
+            return runner.fit(method, self.spec["seed"], path, self.scratch, clock, self.threads)
 
         method = self.plan["methods"][self.spec["method"]]
         name, *choice = self.spec["needs"]
@@ -77,8 +87,7 @@ class Job:
         if earlier := self._same_fit(method, data["content"]):
             return earlier
         self._mend(name)
-        threads = min(method["threads"], int(self.granted or method["threads"]))
-        record = self._supervised(task, method["files"], method["timeout"], threads)
+        record = self._supervised(task, method["files"], method["timeout"], self.threads)
         record |= self._run(method["versions"] | record.pop("versions", {}))
         return record | {"data": data["content"], "key": method["key"]}
 
@@ -188,9 +197,13 @@ class Job:
     def _supervised(
         self, task: Task, files: dict[str, str], timeout: float | None = None, threads: int = 1
     ) -> Record:
-        os.environ.update({f"{library}_NUM_THREADS": str(threads) for library in _THREADS})
-        os.environ["VECLIB_MAXIMUM_THREADS"] = str(threads)
-        record = supervise(task, self.log, self.scratch, timeout, self.owner)
+        def watched(clock: Clock) -> Record:
+            return task(clock) | ({"lesson": warming.lesson(before)} if before else {})
+
+        before = None if self.lesson is None else warming.loaded()
+        self.limit_threads(threads)
+        record = supervise(watched, self.log, self.scratch, timeout, self.owner)
+        self.lesson = record.pop("lesson", self.lesson)
         if "note" in record:
             for folder in (self.scratch, self.plan["cwd"]):  # the same note wherever it runs
                 record["note"] = record["note"].replace(f"{folder}/", "")
@@ -218,22 +231,28 @@ class Job:
         return None
 
 
-def main(folder: str, name: str, owner: str, lost: str = "") -> None:
+def set_up(lost: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends the job, and is not its failure
     os.environ["MPLBACKEND"] = "agg"
     gc.set_threshold(200_000)  # most of a short job is imports, which leave no garbage
     if lost and os.environ.get(LAST_STATUS) == str(POSTPONED):
         raise SystemExit(POSTPONED)
-    job = Job(Path(folder), name, int(owner))
+
+
+@contextmanager
+def postponing(name: str) -> Iterator[None]:
+    """What a job itself cannot write says nothing of the method, so nothing is recorded."""
     try:
-        job.lost() if lost else job.run()
+        yield
     except OSError as error:
-        # What the job itself cannot write says nothing of the method, so nothing is recorded.
         reason = "there is no room on the disk" if is_out_of_room(error) else error
         with suppress(OSError):
             print(f"{name} is left for the next run: {reason}", file=sys.stderr, flush=True)
         os._exit(POSTPONED)
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def main(folder: str, name: str, owner: str, lost: str = "") -> None:
+    set_up(lost)
+    job = Job(Path(folder), name, int(owner), store.read(Path(folder, "plan.json")))
+    with postponing(name):
+        job.lost() if lost else job.run()

@@ -23,8 +23,9 @@ class Keys:
 
     def __init__(self) -> None:
         self._code = Fingerprinter()
-        # These two reach every task, so their imports are not followed.
-        self._runner = digest(store.VERSION, _own("jobs/job.py"), _own("jobs/supervisor.py"))
+        # These reach every task, so their imports are not followed.
+        runners = ("jobs/job.py", "jobs/supervisor.py", "jobs/warming.py", "../plugins/forking.py")
+        self._runner = digest(store.VERSION, *map(_own, runners))
 
     def scenario(self, scenario: Scenario) -> Record:
         name, options = scenario.name, scenario.options

@@ -9,6 +9,8 @@ from pathlib import Path
 import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
+#: Other interpreters that outlast a task, to serve the next. What they fork does not.
+SERVERS: set[int] = set()
 
 
 def adopt_orphans() -> None:
@@ -19,12 +21,19 @@ def adopt_orphans() -> None:
 
 def kill_descendants(spared: int | None = None) -> None:
     """Again and again, since one may fork while the others are being killed."""
-    killed = {spared}
+    killed = {spared, *SERVERS}
     while family := [p for p in psutil.Process().children(recursive=True) if p.pid not in killed]:
         for process in family:
             killed.add(process.pid)
             with suppress(psutil.Error):
                 process.kill()
+
+
+def reap() -> None:
+    """Collect the children that have ended, adopted ones included."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def is_alive(pid: int) -> bool:

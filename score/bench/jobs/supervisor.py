@@ -84,6 +84,8 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
             else:
                 listening = []
     seconds = clock.seconds
+    for pipe in (events, lifeline, held):
+        os.close(pipe)
     processes.kill_descendants(spared=scribe)
     with suppress(psutil.Error):
         psutil.Process(scribe).wait(10)
@@ -99,7 +101,7 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     else:
         note = f"the process ended with exit status {code} before it answered"
         record = {"status": "error", "seconds": seconds, "note": note}
-    failed = record["status"] != "ok"
+    failed, served = record["status"] != "ok", record.get("peak_mb", 0)
     if timed_out:
         record = {"status": "timeout", "seconds": seconds, "note": f"timed out at {timeout:g} s"}
     elif record.pop("no_room", False) or (failed and (is_full(scratch) or is_full(log.parent))):
@@ -112,7 +114,8 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     if record["status"] != "ok":
         with log.open("a", errors="replace") as file:
             print(f"{record['status']}: {record['note']}", file=file)
-    return record | {"peak_mb": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)}
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return record | {"peak_mb": max(peak, served)}
 
 
 def _serve(task: Task, output: int, answer: Path, announce: int, lifeline: int) -> NoReturn:

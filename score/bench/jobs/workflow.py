@@ -3,6 +3,7 @@
 import math
 import os
 import shlex
+import shutil
 import sys
 import threading
 import time
@@ -11,7 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from score.bench.jobs import store
+from score.bench.jobs import queues, store
 from score.bench.jobs.locking import lock
 from score.bench.jobs.outcomes import LAST_STATUS
 from score.bench.jobs.store import Record
@@ -48,10 +49,20 @@ def save(plan: Record) -> None:
     store.write(jobs / "plan.json", plan)
 
 
-class Run:
-    """A plan as the Snakefile sees it. ``remote`` is true within a cluster job."""
+def local_cores(workflow: Any) -> int | None:
+    """Snakemake's cores. None if it must see each job: to submit it, or to force it."""
+    limits, dag = workflow.resource_settings, workflow.dag_settings
+    forced = dag and (dag.forceall or dag.forcerun or dag.forcetargets)
+    return None if workflow.remote_exec or limits.nodes or forced else limits.cores
 
-    def __init__(self, config: Mapping[str, Any], remote: bool) -> None:
+
+class Run:
+    """A plan as the Snakefile sees it. ``remote`` is true within a cluster job.
+
+    With ``cores``, Snakemake's jobs are the workers of queues. Without, they are the plan's own.
+    """
+
+    def __init__(self, config: Mapping[str, Any], remote: bool, cores: int | None = None) -> None:
         self.driven = DRIVER in os.environ
         if self.driven and not remote:
             threading.Thread(target=_end_with, args=(int(os.environ[DRIVER]),), daemon=True).start()
@@ -64,8 +75,16 @@ class Run:
         # Rules name their files from here. Unlike `workdir:`, this also holds under --directory.
         self.folder.mkdir(parents=True, exist_ok=True)
         os.chdir(self.folder)
+        self.due = queues.due(self.plan) if cores else set()
+        self.workers = queues.workers(self.plan, self.due, cores) if cores else {}
         # Every fit is named, so that deleting its record reruns it.
-        self.goal = [name for jobs in self.plan["jobs"].values() for name in jobs]
+        self.goal = [*self.workers] or [n for jobs in self.plan["jobs"].values() for n in jobs]
+        if cores and not self.driven:
+            fits = self.plan["jobs"]["fit"]
+            left = len(self.due & fits.keys())
+            print(
+                f"{self.plan['about']['name']}: {len(fits)} fits, {left} to run.", file=sys.stderr
+            )
         if self.plan["has_failures"] and not self.driven:
             self.goal.append("remind")
         self.command = self._command(remote)
@@ -98,7 +117,7 @@ class Run:
         if (root / "score").is_dir():
             # Jobs run the checkout that planned them, even if another copy is installed.
             settings.append(f'PYTHONPATH={shlex.quote(str(root))}"${{PYTHONPATH:+:$PYTHONPATH}}"')
-        job = shlex.join([sys.executable, "-P", "-m", "score.bench.jobs.job", str(self.folder)])
+        job = shlex.join([sys.executable, "-P", "-m", "score.bench.jobs.worker", str(self.folder)])
         start = f"export {LAST_STATUS}=$?; cd {shlex.quote(self.plan['cwd'])}"
         return f"{start} && {' '.join(settings)} {job}"
 
@@ -112,6 +131,10 @@ class Run:
                 save(self.plan)
             except (InputError, OSError) as error:
                 raise SystemExit(f"score: error: {error}") from None
+        for rule in queues.RULES:
+            shutil.rmtree(self.folder / rule / queues.FOLDER, ignore_errors=True)
+        for name in self.due:  # a record that rests on a deleted one goes too
+            (self.folder / name).unlink(missing_ok=True)
 
     def needs(self, rule: str) -> Callable[[Any], list[str]]:
         return lambda wildcards: self._job(rule, wildcards)["needs"]
@@ -144,7 +167,8 @@ class Run:
         return self.plan["methods"][self._job("fit", wildcards)["method"]]
 
     def _job(self, rule: str, wildcards: Any) -> Record:
-        return self.plan["jobs"][rule][f"{rule}/{wildcards.job}.json"]
+        name = f"{rule}/{wildcards.job}.json"
+        return self.workers.get(name) or self.plan["jobs"][rule][name]
 
 
 def _runs_alone(method: Record) -> bool:

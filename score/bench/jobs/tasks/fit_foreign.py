@@ -18,4 +18,5 @@ def fit(
     X, truth = arrays.load(data)
     given = {"seed": seed, "options": method["options"], "truth": truth, "n_jobs": threads}
     done = foreign.run(method["python"], method["path"], X, scratch=scratch, clock=clock, **given)
-    return {"seconds": done.seconds, "versions": done.versions, **arrays.packed(done.estimate)}
+    costs = {"seconds": done.seconds, "peak_mb": done.peak_mb}
+    return {**costs, "versions": done.versions, **arrays.packed(done.estimate)}
