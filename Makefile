@@ -7,8 +7,8 @@ LINGAM := .venv-lingam/.installed
 # Tests run side by side, so each keeps to one thread.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
 
-.PHONY: help venv peers lingam reproduce quick figures docs test lint test-peers test-install \
-	test-oldest test-slurm benchmark scaling pins
+.PHONY: help venv peers lingam reproduce quick leaderboard figures docs test lint test-peers \
+	test-install test-oldest test-slurm benchmark scaling pins
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -25,6 +25,9 @@ reproduce: $(VENV) ## run the paper's study into results/paper
 quick: $(VENV) ## run the same methods on small graphs into results/quick
 	$(BIN)/score bench quick
 
+leaderboard: $(PEERS) $(LINGAM) ## add the scenarios that results/leaderboard lacks, or the next SCENARIOS=N
+	.venv-peers/bin/python studies/leaderboard_parts.py $(SCENARIOS)
+
 figures: $(VENV) ## redraw every study in results/ from its runs.csv, with no fitting
 	@for runs in results/*/runs.csv; do $(BIN)/score figures "$$(dirname "$$runs")" || exit; done
 
@@ -38,7 +41,7 @@ lint: $(VENV) ## check style, layers and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/mypy score docs/tables.py
+	$(BIN)/mypy score docs/tables.py studies/leaderboard_parts.py
 	@# baselines/score.py would hide the package, hence the explicit bases.
 	$(BIN)/mypy --explicit-package-bases baselines generators metrics
 
@@ -56,7 +59,8 @@ test-oldest: $(VENV) ## run the tests on the oldest versions that pyproject.toml
 	$(subst $(BIN),.venv-oldest/bin,$(PYTEST))
 
 test-slurm: $(VENV) ## run `quick` through a private one-node SLURM, and compare with a local run
-	$(PYTEST) tests/slurm
+	@# They mostly wait, so each gets a process and a cluster of its own.
+	$(PYTEST) -n 3 --dist loadgroup tests/slurm
 
 benchmark: $(VENV) ## time the methods beside their peers (those of test-peers, once it has run)
 	$(firstword $(wildcard .venv-peers/bin/python) $(BIN)/python) benchmarks/run.py
