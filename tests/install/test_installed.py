@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import venv
 import zipfile
 from pathlib import Path
 
@@ -17,6 +18,13 @@ def run(*command):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.strip()
+
+
+@pytest.fixture(autouse=True)
+def own_caches(monkeypatch):
+    """Compiled code is kept inside the install, whatever the caller's settings."""
+    for name in ("NUMBA_CACHE_DIR", "PYTHONDONTWRITEBYTECODE", "PYTHONPATH"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +49,10 @@ def test_the_wheel_holds_one_package_and_no_caches(wheel):
 
 
 def installed(environment, target):
-    run(sys.executable, "-m", "venv", environment)
-    run(environment / "bin" / "pip", "install", "--constraint", ROOT / "requirements.txt", target)
+    venv.create(environment, symlinks=True)
+    # Compiling every module ahead takes most of an install's time, and few are ever imported.
+    pip = [sys.executable, "-m", "pip", "--python", environment, "install", "--no-compile"]
+    run(*pip, "--constraint", ROOT / "requirements.txt", target)
     return environment
 
 

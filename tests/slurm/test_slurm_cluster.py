@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -55,6 +56,8 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 ReturnToService=2
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+MessageTimeout=60
 GresTypes=gpu
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 Gres=gpu:1
 PartitionName=main Nodes={host} Default=YES MaxTime=INFINITE State=UP
@@ -77,7 +80,7 @@ def free_ports(count):
 
 
 def wait_for(condition, home):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 180
     while not condition():
         if time.monotonic() > deadline:
             pytest.fail("SLURM did not start:\n" + (home / "daemons.log").read_text())
@@ -137,8 +140,8 @@ def submit(cluster, command):
     home, environment = cluster
     finished = home / "finished.txt"
     before = len(finished.read_text().splitlines()) if finished.exists() else 0
-    polling = ["--slurm-init-seconds-before-status-checks", "2"]
-    polling += ["--seconds-between-status-checks", "2"]
+    polling = ["--slurm-init-seconds-before-status-checks", "1"]
+    polling += ["--seconds-between-status-checks", "1"]
     done = subprocess.run(
         [*command, *polling], env=environment, capture_output=True, text=True, timeout=1500
     )
@@ -148,7 +151,9 @@ def submit(cluster, command):
 
 def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
     command = project.command("bench", "quick", "--out", "cluster", "--slurm", "--")
-    done, jobs = submit(cluster, command)
+    with ThreadPoolExecutor() as meanwhile:
+        running = meanwhile.submit(project.score, "bench", "quick", "--out", "local")
+        done, jobs = submit(cluster, command)
     assert done.returncode == 0, done.stderr
     rows = project.rows("cluster")
     assert {row["status"] for row in rows} == {"ok"}
@@ -156,7 +161,7 @@ def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
     assert 3 <= len(jobs) < len(rows) / 2, "short jobs are grouped"
     assert all(job["TimeLimit"].isdecimal() and "mem=" in job["Tres"] for job in jobs)
 
-    local = project.score("bench", "quick", "--out", "local")
+    local = running.result()
     assert local.returncode == 0, local.stderr
     assert rows == project.rows("local")
     graphs = [Path(out, "graphs.parquet").read_bytes() for out in ("cluster", "local")]
