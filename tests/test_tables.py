@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -228,7 +229,7 @@ def test_the_interval_agrees_with_scipys_bootstrap():
     def mean(x, w, axis):
         return np.average(x, axis, w)
 
-    theirs = stats.bootstrap((x, w), mean, paired=True, method="percentile", rng=0)
+    theirs = stats.bootstrap((x, w), mean, paired=True, method="percentile", random_state=0)
     ours = paired.interval(Spread(dict(enumerate(x)), dict(enumerate(w)), 20, 20))
     assert ours == pytest.approx(tuple(theirs.confidence_interval), rel=0.03)
 
@@ -248,7 +249,8 @@ def test_the_rank_tests_agree_with_scipy(tied):
     assert ranking.methods[0].label == "b"
     assert pytest.approx(stats.rankdata(columns, axis=0)) == ranking.ranks.T
     assert ranking.friedman == pytest.approx(stats.friedmanchisquare(*columns).pvalue)
-    raw = [stats.wilcoxon(columns[i], columns[j]).pvalue for i, j in ((0, 1), (0, 2), (1, 2))]
+    exact = stats.PermutationMethod() if tied else "exact"  # by default, older ones approximate
+    raw = [stats.wilcoxon(a, b, method=exact).pvalue for a, b in combinations(columns, 2)]
     assert ranking.pairs[np.triu_indices(3, 1)] == pytest.approx(holm(np.array(raw)))
 
 
