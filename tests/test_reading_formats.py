@@ -234,6 +234,10 @@ def test_windows_text_that_would_pass_for_utf_16(file, names):
     assert list(read_graph(file(",".join(names).encode("cp1252") + b"\n"))) == names
 
 
+def test_a_title_that_names_an_encoding_does_not_choose_it(file):
+    assert list(read_graph(file("# encoding: cp1252\ncause,effect\né,b\n".encode()))) == ["é", "b"]
+
+
 WORDS = ["Δt", "ÂGE", "µg/m³", "coût€", "x²", "温度", "Доза", "½", "“q”", "rain", "Ø", "±σ", "‰"]
 
 

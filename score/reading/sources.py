@@ -80,7 +80,8 @@ def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
     # The library judges prose. Left to itself, it takes short files for Chinese in UTF-16, and
     # refuses names such as µg/m³.
     candidates = _ENCODINGS if b"\0" in raw else _ENCODINGS[:2]
-    match = min(from_bytes(raw, cp_isolation=candidates, threshold=1e3), key=_doubt, default=None)
+    matches = from_bytes(raw, cp_isolation=candidates, threshold=1e3, preemptive_behaviour=False)
+    match = min(matches, key=_doubt, default=None)
     if match is None or _BINARY.search(str(match), 0, _BLOCK):
         raise InputError(
             "this looks like a binary file: it holds control characters, or is in none of UTF-8, "
