@@ -50,7 +50,7 @@ def refreshed(page: str) -> str:
 def table(spec: Spec) -> str:
     if "copy" in spec:
         return re.findall(_TABLE, _text(spec["copy"]), re.MULTILINE)[spec.get("number", 1) - 1]
-    for key in spec.keys() - _KEYS:
+    for key in sorted(spec.keys() - _KEYS):
         raise InputError(unknown("key", key, ["copy", *_KEYS]))
     shared, rows, columns = _DEFAULTS | spec.get("all", {}), spec["rows"], spec["columns"]
     if isinstance(rows, str):
@@ -59,7 +59,7 @@ def table(spec: Spec) -> str:
     cells = pd.DataFrame(None, list(rows), list(columns), object)
     for heading, row in rows.items():
         own = row.get("cells", {})
-        for title in own.keys() - columns.keys():
+        for title in sorted(own.keys() - columns.keys()):
             raise InputError(unknown("column", title, columns))
         for title, column in columns.items():
             asked = own.get(title, {})

@@ -44,7 +44,7 @@ def restricted(prior: Prior, names: Sequence[str]) -> Prior:
     """What ``prior`` says of ``names``. Only a required edge cannot do without."""
     kept = set(names)
     for edge in prior.required:
-        for name in set(edge) - kept:
+        for name in (name for name in edge if name not in kept):
             raise InputError(
                 f"prior knowledge: the required edge {edge[0]!r} → {edge[1]!r} needs {name!r}, "
                 "which is constant or left out"

@@ -8,7 +8,8 @@ from typing import cast
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from score.core.checks import FEW_VALUES, standardized
+from score.core.checks import FEW_VALUES
+from score.core.collinearity import standardized
 from score.numerics.additive import AdditiveFit, AdditiveModels
 from score.numerics.additive.models import Regression, basis_dimension
 from score.numerics.additive.splines import Basis

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from score.core.checks import standardized
+from score.core.collinearity import standardized
 
 WILD = 100  # widths of a column's central 90%: about 330 standard deviations of a Gaussian
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from score.core.checks import MIN_ROWS, Samples
+from score.core.checks import Samples
 from score.core.columns import by_first_appearance
 from score.core.errors import InputError
+from score.core.limits import MIN_ROWS
 from score.core.parallel import blas_threads, core_count
 from score.core.progress import track
 from score.discovery.fitting import Recipe

@@ -80,7 +80,7 @@ def evaluate(
     from score.evaluation.operands import aligned, operand, positions
 
     wanted = USUAL if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics)
-    for name in set(wanted) - set(METRICS):
+    for name in (name for name in wanted if name not in METRICS):
         raise InputError(unknown("metric", name, METRICS))
     true, found = aligned(operand(truth, "the true graph"), operand(estimate, "the estimate"))
     A, graph = np.asarray(true.matrix), found.matrix

@@ -35,7 +35,7 @@ def tetrad_graph(text: str) -> Listed:
             edges += marked(number, parts[0].strip(), parts[1], right.strip())
     known = set(variables)
     for number, cause, effect, _ in edges:
-        for name in {cause, effect} - known:
+        for name in (name for name in (cause, effect) if name not in known):
             raise InputError(f"line {number}: {unknown('node', name, variables)}")
     return Listed(edges, variables, "matrix")
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from score.core.checks import MIN_ROWS, listing, standardized
+from score.core.collinearity import standardized
 from score.core.contracts import Dataset
-from score.core.errors import InputError
+from score.core.errors import InputError, listing
 from score.core.graphs import reachable
+from score.core.limits import MIN_ROWS
 from score.core.options import check_choice, check_count
 from score.reading import read_graph, read_table
 
