@@ -6,8 +6,8 @@ from scipy.stats import multivariate_normal
 
 import score
 from score.core.prior import Constraints
-from score.estimators.score_gp import evidence
-from score.estimators.score_gp.joint import close_pairs, dependence
+from score.estimators.score_gp import evidence, factors, pairs, start, stepwise
+from score.estimators.score_gp.joint import close_pairs
 from score.estimators.score_gp.start import OrderSearch
 from score.numerics.additive import AdditiveModels
 
@@ -33,18 +33,60 @@ def naive_likelihood(model, theta, parents=(0, 1)):
     return -(n * np.log(y @ np.linalg.solve(C, y) / n) + np.linalg.slogdet(C)[1]) / 2
 
 
+@pytest.fixture(params=[factors.Whole, factors.LowRank])
+def either_factor(request, monkeypatch):
+    def factorised(U, log_g, Phi):
+        if request.param is factors.Whole:
+            return factors.Whole(pairs.covariance(U, log_g, Phi))
+        return factors.LowRank(
+            np.vstack([pairs.pivoted_factor(U, log_g, 0.01, 200), Phi.T], dtype=float)
+        )
+
+    monkeypatch.setattr(evidence, "factorised", factorised)
+
+
 @pytest.mark.parametrize("log_g", [0.5, 6.0])  # single and double precision
-def test_likelihood_and_gradient_match_the_dense_formulas(joint, log_g, monkeypatch):
+def test_likelihood_and_gradient_match_the_dense_formulas(joint, log_g, either_factor, monkeypatch):
     model, theta = evidence.Evidence(joint), np.array([log_g, 0.8, -0.9, -2, -1])
-    model.probes = np.eye(300)  # a full set of probes makes the traces exact
-    monkeypatch.setattr(evidence, "WEIGHTS", np.append(1, -np.ones(300)).astype("f4"))
-    value, gradient, _, _ = model.likelihood(3, (0, 1), theta)
+    model.probes = np.eye(600)  # a full set of probes makes the traces exact
+    monkeypatch.setattr(evidence, "WEIGHTS", np.append(1, -np.ones(600)).astype("f4"))
+    value, gradient, information, _ = model.likelihood(3, (0, 1), theta)
     assert value == pytest.approx(naive_likelihood(model, theta), abs=0.01)
     slopes = [
         (naive_likelihood(model, theta + step) - naive_likelihood(model, theta - step)) / 2e-5
         for step in 1e-5 * np.eye(5)
     ]
     np.testing.assert_allclose(gradient, slopes, atol=0.01)
+    C, y = naive_covariance(model, theta), model.X[:, 3]
+    alpha = np.linalg.solve(C, y)
+    D = np.array([(naive_covariance(model, theta + h) - C) @ alpha * 1e6 for h in 1e-6 * np.eye(5)])
+    P = np.linalg.inv(C) - np.outer(alpha, alpha) / (y @ alpha)
+    np.testing.assert_allclose(information, 150 * D @ P @ D.T / (y @ alpha), rtol=0.01, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("parents", "log_w", "kind"),
+    [((0,), 1, "LowRank"), ((0, 1), -1, "LowRank"), ((0, 1), 3, "Whole"), ((0, 1, 2), 0, "Whole")],
+)
+def test_features_replace_the_kernel_only_where_they_are_few_and_close(joint, parents, log_w, kind):
+    model, theta = evidence.Evidence(joint), evidence._prior(len(parents))[0]
+    theta[1 : 1 + len(parents)] = log_w
+    assert type(model._factorised(parents, theta)[-1]).__name__ == kind
+    value = model.likelihood(3, parents, theta)[0]
+    assert value == pytest.approx(naive_likelihood(model, theta, parents), abs=0.1)
+
+
+@pytest.mark.parametrize("parents", [(), (0,)])
+def test_screening_matches_the_dense_formula(joint, parents):
+    model = evidence.Evidence(joint)
+    fitted = model.fit(parents, model.root(3))
+    Z, U = fitted.Z.astype(float), model.X[:, parents] * np.exp(fitted.theta[1:2] / 2)
+    W = (Z * evidence.WEIGHTS) @ Z.T
+    M = np.triu(W * np.exp(-((U[:, None] - U) ** 2).sum(axis=2) / 2), 1)
+    for c, z in zip([1, 2], model.screen(fitted, np.array([1, 2])), strict=True):
+        K = model.screen_features[:, c] @ model.screen_features[:, c].T
+        tests = np.vdot(M, K) / np.linalg.norm(M), np.vdot(W, K) / (2**0.5 * Z[:, 0] @ Z[:, 0])
+        assert z == pytest.approx(max(tests), abs=1e-3)
 
 
 def test_screening_finds_a_parent_that_acts_only_jointly(joint):
@@ -53,16 +95,41 @@ def test_screening_finds_a_parent_that_acts_only_jointly(joint):
     assert z[0] > 10 > 3 > z[1]
 
 
+def order_search(d, categorical=()):
+    X = score.simulate("ER2", d, 300, seed=1000).samples.to_numpy()
+    features = [AdditiveModels(X).basis(c, 10).columns for c in range(d)]
+    return OrderSearch(features, Constraints.none(d), categorical), np.vstack(features)
+
+
 def test_stepwise_score_matches_least_squares():
-    X = score.simulate("ER2", 6, 300, seed=1000).samples.to_numpy()
-    features = [AdditiveModels(X).basis(c, 10).columns for c in range(6)]
-    search, Z = OrderSearch(features, Constraints.none(6)), np.vstack(features)
-    for j in range(6):
-        value, columns = search.fit(j, np.arange(6) != j)
-        y = features[j][0]
-        residual = y - Z[columns].T @ np.linalg.lstsq(Z[columns].T, y)[0]
-        size = len(columns) + len(set(search.owner[columns]))
-        assert value == pytest.approx(-150 * np.log(residual @ residual) - np.log(300) / 2 * size)
+    search, Z = order_search(6)
+    for j, y in enumerate(Z[::9]):
+        columns = np.flatnonzero(np.arange(54) // 9 != j).astype(np.uint32)
+        owner = columns.astype(int) // 9
+        value, chosen, kept = stepwise.stepwise(search.gram.G, 9 * j, columns, owner, 300, 4.0)
+        F = Z[columns[chosen[kept]]].T
+        residual = y - F @ np.linalg.lstsq(F, y)[0]
+        cost = np.log(300) / 2 * kept.sum() + 4 * len({*owner[chosen[kept]]})
+        assert value == pytest.approx(-150 * np.log(residual @ residual) - cost)
+
+
+@pytest.mark.parametrize("judged", [False, True])
+@pytest.mark.parametrize("neighbours", [None, 2])
+def test_a_node_moves_to_where_the_whole_order_scores_best(judged, neighbours, monkeypatch):
+    if neighbours:
+        monkeypatch.setattr(start, "MANY_VARIABLES", 0)
+        monkeypatch.setattr(start, "NEIGHBOURS", neighbours)
+    search, order = order_search(9, categorical=[4])[0], np.arange(9)
+    assert (search.linked.sum() < 72) == bool(neighbours)
+    if judged:
+        search.judge = lambda j, parents: sum(np.sin(7 * j + c) + 1 for c in parents)
+    now, had = search.along(order)
+    for v in 2 * list(range(9)):
+        best = max(search.score(np.insert(order[order != v], at, v)) for at in range(9))
+        order = search._moved(v, order, now, had)
+        assert search.score(order) == pytest.approx(best, abs=0.011)
+        np.testing.assert_allclose(now, search.along(order)[0])
+        np.testing.assert_array_equal(had, search.along(order)[1])
 
 
 @pytest.mark.parametrize("seed", [1000, 1001, 1002])
@@ -94,7 +161,7 @@ def test_evidence_matches_an_integral_over_the_hyperparameters(joint):
     assert fitted.evidence == pytest.approx(integral, abs=1.5)
 
 
-def test_leave_one_out_and_prediction_match_refitting(joint):
+def test_leave_one_out_and_prediction_match_refitting(joint, either_factor):
     rows = np.arange(100, 200)
     model = evidence.Evidence(joint[rows])
     fitted = model.fit((0, 1), model.root(3))
@@ -134,10 +201,10 @@ def test_dependence_and_its_gradient_match_the_dense_formula(joint):
         K = np.exp(-cdist(X * np.sqrt(w), X * np.sqrt(w), "sqeuclidean") / 2) - np.eye(150)
         return y @ K @ y / np.sqrt(2 * (K**2).sum())
 
-    value, gradient = dependence(X, y, w)
-    assert value == pytest.approx(z(w))
+    value, gradient = pairs.dependence(X.astype("f4"), y.astype("f4"), w)
+    assert value == pytest.approx(z(w), rel=1e-4)
     slopes = [(z(w + step) - z(w - step)) / 2e-6 for step in 1e-6 * np.eye(3)]
-    np.testing.assert_allclose(gradient, slopes, rtol=1e-5)
+    np.testing.assert_allclose(gradient, slopes, rtol=1e-3)
 
 
 def test_close_pairs_are_the_closest_but_for_one_coordinate(joint):
@@ -146,6 +213,12 @@ def test_close_pairs_are_the_closest_but_for_one_coordinate(joint):
     D = np.where(np.tri(60, k=-1) > 0, squares.sum(axis=2) - squares.max(axis=2), np.inf)
     a, b = close_pairs(np.ascontiguousarray(X.T), 100)
     assert sorted(a * 60 + b) == sorted(np.argsort(D, axis=None)[:100])
+
+
+def test_pair_factors_match_the_formula(joint):
+    X, (a, b) = joint.astype("f4"), np.arange(300).reshape(2, -1)
+    expected = np.exp(np.maximum(-((X[a] - X[b]) ** 2) / 2, -8))
+    np.testing.assert_allclose(pairs.pair_factors(X, a, b), expected, rtol=1e-5)
 
 
 def test_seven_joint_parents_are_found_only_as_a_set():

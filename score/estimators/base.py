@@ -86,12 +86,17 @@ class Estimator:
         """The answer on the whole table. Extend this to see its names or its constant columns."""
         varying = np.flatnonzero(~samples.constant)
         values = samples.values[:, varying] if samples.constant.any() else samples.values
+        coded = np.flatnonzero(np.isin(varying, list(samples.levels))).tolist()
+        more = {"categories": coded} if coded else {}
         with blas_threads(1):  # n_jobs alone decides how many cores are used
-            found = self._fit(values, known.subset(varying), core_count(self.n_jobs))
+            found = self._fit(values, known.subset(varying), core_count(self.n_jobs), **more)
         return placed(found, varying, known.before)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
-        """The method itself, on checked columns that all vary."""
+        """The method itself, on checked columns that all vary.
+
+        One that takes categories also gets their positions as ``categories``, if there are any.
+        """
         raise NotImplementedError
 
     def check_params(self) -> None:

@@ -6,14 +6,13 @@ from functools import partial
 import numpy as np
 
 from score.core import memory
-from score.core.checks import Samples
 from score.core.contracts import Estimate
 from score.core.errors import InputError
 from score.core.options import check_count, check_positive, one_of
-from score.core.parallel import blas_threads, core_count
 from score.core.prior import Constraints, Prior
-from score.estimators.base import Estimator, placed
-from score.estimators.score_gp.flex import learned
+from score.estimators.base import Estimator
+from score.estimators.score_gp import flex
+from score.estimators.score_gp.search import crowding
 from score.estimators.score_gp.stages import Stages
 
 
@@ -27,7 +26,8 @@ class ScoreGP(Estimator):
     Parameters
     ----------
     penalty : float, default=5.0
-        The evidence, in nats, that an edge must bring. Higher gives fewer edges.
+        The evidence, in nats, that an edge must bring. Higher gives fewer edges. Past 100
+        variables, log(d / 100) is added.
     noise : {"gaussian", "learned", "scale", "shape"}, default="gaussian"
         "gaussian" has a constant variance. "learned" suits measured data, takes categories, and
         is the baseline ``score_flex``. "scale" and "shape" learn that part of it alone.
@@ -116,20 +116,16 @@ class ScoreGP(Estimator):
         listed = [] if self.categorical is None else list(self.categorical)
         return self.noise != "gaussian" and (listed or True)
 
-    def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
-        varying, n_jobs = np.flatnonzero(~samples.constant), core_count(self.n_jobs)
-        X = samples.values[:, varying] if samples.constant.any() else samples.values
+    def _fit(
+        self, X: np.ndarray, known: Constraints, n_jobs: int, categories: Sequence[int] = ()
+    ) -> Estimate:
         (n, d), m = X.shape, min(len(X), self.max_rows)
         size = 16.0 * m * m * n_jobs + 8.0 * (9 * d) ** 2 + 4000.0 * m * d
         size += (160.0 if self.noise == "gaussian" else 760.0) * n * d
         memory.require(size, "ScoreGP", "lower max_rows, or use fewer columns")
         rows = np.random.default_rng(0).choice(n, m, replace=False) if m < n else np.arange(n)
-        stages = Stages(rows, self.penalty, self.joint, n_jobs)
-        with blas_threads(1):
-            if self.noise == "gaussian":
-                found = stages.gaussian(X, known.subset(varying))
-            else:
-                categories = np.isin(varying, list(samples.levels))
-                scale, shape = self.noise != "shape", self.noise != "scale"
-                found = learned(stages, X, known.subset(varying), categories, scale, shape)
-        return placed(found, varying, known.before)
+        stages = Stages(rows, self.penalty + crowding(d), self.joint, n_jobs)
+        if self.noise == "gaussian":
+            return stages.gaussian(X, known)
+        scale, shape = self.noise != "shape", self.noise != "scale"
+        return flex.learned(stages, X, known, np.isin(range(d), categories), scale, shape)

@@ -16,23 +16,25 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.spatial.distance import cdist
 
+from score.estimators.score_gp import pairs
 from score.estimators.score_gp.columns import indicators, standardised
+from score.estimators.score_gp.factors import LowRank, Whole, factorised
 from score.estimators.score_gp.search import NodeModel
-from score.estimators.score_gp.strips import rbf_strips, strip_rows, symmetric_product
-from score.numerics import lapack
 from score.numerics.additive import AdditiveModels
 
 # For log g, log w and log a: the mean, the sd that a node's parents share, and each one's own.
 PRIOR = ((0.0, 3.0, 0.0), (0.0, 1.5, 0.5), (-3.0, 3.0, 1.0))
 PROBES = 24
 WEIGHTS = np.append(1, np.full(PROBES, -1 / PROBES)).astype(np.float32)
-SETTLED = 0.5  # stop when Newton's method promises fewer nats than this
-OPTIMISM = 3.0  # far from the optimum, it can gain this many times what it promises
+SETTLED = 1.5  # stop when Newton's method promises fewer nats than this
+REALISM, OPTIMISM = 0.8, 1.8  # it gains about, and at most, this many times what it promises
 MAX_ITERATIONS = 12
 MAX_STEP = 2.0
 MAX_THETA = 14.0
 SINGLE_PRECISION_SIGNAL = 50.0  # past this ratio to the noise, C is too ill-conditioned for float32
 SCREEN_FEATURES = 5
+# Beside parents with this much evidence, a real one shows plainly. So z is lowered by this much.
+DOUBT = (70.0, 120.0), (0.0, 2.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ class Evidence:
         self.Y = self.X if Y is None else Y
         splines = AdditiveModels(self.X)
         self.inputs, self.Phi = [self.X[:, [c]] for c in range(d)], []
-        self.screen_features = np.zeros((d, SCREEN_FEATURES, n), np.float32)
+        self.screen_features = np.zeros((n, d, SCREEN_FEATURES), np.float32)
         for c in range(d):
             if c in categorical:
                 self.inputs[c] = indicators(X[:, c])
@@ -67,14 +69,14 @@ class Evidence:
                 basis = splines.basis(c, 10)
                 Phi = basis.columns.T * np.sqrt(n / np.maximum(basis.penalty, 1))
             self.Phi.append(Phi)
-            top = Phi[:, :SCREEN_FEATURES].T
+            top = Phi[:, :SCREEN_FEATURES]
             # A column can be constant in a subsample of the rows.
-            size = max(np.sum(top.var(axis=1) ** 2) ** 0.25, 1e-12)
-            self.screen_features[c, : len(top)] = top / size
-        self.probes = np.random.default_rng(0).choice([-1.0, 1.0], (n, PROBES))
+            size = max(np.sum(top.var(axis=0) ** 2) ** 0.25, 1e-12)
+            self.screen_features[:, c, : top.shape[1]] = top / size
+        self.probes = np.random.default_rng(0).choice([-1.0, 1.0], (2 * n, PROBES))
 
     def root(self, node: int) -> Process:
-        Z = np.column_stack([self.Y[:, node], self.probes]).astype(np.float32)
+        Z = np.column_stack([self.Y[:, node], self.probes[: len(self.Y)]]).astype(np.float32)
         return Process(node, (), 0.0, -np.inf, np.zeros(1), Z)
 
     def fit(self, parents: tuple[int, ...], near: Process, bar: float = -np.inf) -> Process:
@@ -91,23 +93,25 @@ class Evidence:
         best, step, promised = -np.inf, np.zeros_like(theta), 0.0
         for _ in range(MAX_ITERATIONS):
             trial = np.minimum(theta + step, MAX_THETA)
-            value, gradient, information, Z = self.likelihood(near.node, parents, trial)
+            value, gradient, information, tried = self.likelihood(near.node, parents, trial)
             pull = precision @ (trial - mean)
             value -= pull @ (trial - mean) / 2
             if value < best:
                 step, promised = step / 3, promised / 3
             else:
-                theta, best, kept = trial, value, Z
+                theta, best, Z = trial, value, tried
                 occam = np.linalg.slogdet(np.eye(len(theta)) + covariance @ information)[1] / 2
                 step = np.linalg.solve(information + precision, gradient - pull)
                 promised = step @ (gradient - pull) / 2
                 step *= MAX_STEP / max(MAX_STEP, np.abs(step).max())
-            if promised < SETTLED:
+            ceiling = best - occam + OPTIMISM * promised
+            if promised < SETTLED or ceiling < bar:
                 break
-            if (ceiling := best - occam + OPTIMISM * promised) < bar:
-                return Process(near.node, parents, best - occam, ceiling, theta, kept)
-        evidence = best + min(promised, SETTLED) - occam
-        return Process(near.node, parents, evidence, -np.inf, theta, kept)
+        theta = np.minimum(theta + step, MAX_THETA)
+        if promised >= SETTLED and ceiling < bar:
+            return Process(near.node, parents, best - occam + REALISM * promised, ceiling, theta, Z)
+        evidence = best - occam + REALISM * min(promised, SETTLED)
+        return Process(near.node, parents, evidence, -np.inf, theta, Z)
 
     def likelihood(
         self, node: int, parents: tuple[int, ...], theta: np.ndarray
@@ -117,45 +121,37 @@ class Evidence:
         The value is exact. The gradient is ½ Σ W ∘ ∂C, with C⁻¹ estimated from the probes, which
         saves an inverse. The information is the average one of Gilmour et al. 1995.
         """
-        U, starts, features, strips, C = self._factorised(parents, theta)
-        (n, k), dtype = U.shape, C.dtype
-        y = self.Y[:, node].astype(dtype)
-        white = lapack.half_solve(C, y)
-        sigma2 = float(white @ white) / n
+        U, features, C = self._factorised(parents, theta)
+        y = self.Y[:, [node]]
+        white = C.whiten(y).astype(float)
+        sigma2 = float(np.vdot(white, white)) / len(y)
         white /= np.sqrt(sigma2)
-        Z = lapack.half_solve(C, np.column_stack([white, self.probes]), transposed=True)
-        alpha = Z[:, :1]
+        Z = np.ascontiguousarray(C.back(np.hstack([white, self.probes[: C.m]])), U.dtype)
 
-        # Σ_b K_ab α_b (u_a - u_b)² and Σ_ab W_ab K_ab (u_a - u_b)², with the squares expanded.
-        ones_U = np.column_stack([np.ones(n, dtype), U])
-        moments = symmetric_product(strips, alpha * np.hstack([ones_U, U**2]))
-        K_alpha, KU, KU2 = np.split(moments, [1, k + 1], axis=1)
-        for K, (s, e) in zip(strips, strip_rows(n), strict=True):
-            K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
-        WK = symmetric_product(strips, ones_U)
+        traces, products = pairs.slopes(U, theta[0], Z, WEIGHTS.astype(U.dtype))
+        starts = np.cumsum([0, 1, *(self.inputs[c].shape[1] for c in parents[:-1])])
         projections = [F.T @ Z for F in features]
-        gradient = np.concatenate(
-            [
-                [WK[:, 0].sum()],
-                np.add.reduceat((U * WK[:, 1:] - U**2 * WK[:, :1]).sum(axis=0), starts),
-                [(p**2).sum(axis=0) @ WEIGHTS for p in projections],
-            ]
+        gradient = np.append(
+            np.add.reduceat(traces, starts), [(p**2).sum(axis=0) @ WEIGHTS for p in projections]
         )
-        dC_alpha = np.column_stack(
-            [K_alpha, np.add.reduceat(U * KU - (U**2 * K_alpha + KU2) / 2, starts, axis=1)]
+        dC_alpha = np.vstack(
+            [np.add.reduceat(products, starts)]
             + [F @ p[:, 0] for F, p in zip(features, projections, strict=True)]
         )
-        V = lapack.half_solve(C, dC_alpha).astype(float)
-        V -= np.outer(white, white @ V) / n  # σ² takes up this direction
-        value = -n * np.log(sigma2) / 2 - np.log(C.diagonal(), dtype=float).sum()
-        return value, gradient / 2, V.T @ V / 2, Z.astype(np.float32)
+        V = C.whiten(dC_alpha.T).astype(float)
+        V -= white @ (white.T @ V) / len(y)  # σ² takes up this direction
+        value = -(len(y) * np.log(sigma2) + C.log_determinant) / 2
+        return value, gradient / 2, V.T @ V / 2, Z.astype(np.float32, copy=False)
 
     def leave_one_out(self, model: Process) -> tuple[np.ndarray, np.ndarray]:
         """Each row's residual (n,) from the other rows' prediction, and its variance (n,) in σ²."""
-        M = np.triu(self._factorised(model.parents, model.theta)[-1]).astype(float)
-        lapack.half_invert(M)  # C⁻¹ = M Mᵀ
-        v = 1 / np.einsum("ab,ab->a", M, M)
-        return v * (M @ (self.Y[:, model.node] @ M)), v
+        alpha, v = self._solved(model)
+        return v * alpha, v
+
+    def _solved(self, model: Process) -> tuple[np.ndarray, np.ndarray]:
+        """α (n,), and the reciprocals (n,) of the diagonal of C⁻¹."""
+        C = self._factorised(model.parents, model.theta)[-1]
+        return C.back(C.whiten(self.Y[:, [model.node]]))[:, 0], 1 / C.inverse_diagonal()
 
     def predict(self, model: Process, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The fitted function on all of X (N, d), of which ``rows`` (n,) are this object's own.
@@ -164,8 +160,7 @@ class Evidence:
         joint part that no cheaper model can follow.
         """
         k, own = len(model.parents), X[rows]
-        C = self._factorised(model.parents, model.theta)[-1]
-        alpha = lapack.solve(C, self.Y[:, model.node]).astype(float)
+        alpha, v = self._solved(model)
         inputs = [
             (X[:, [c]] - own[:, c].mean()) / max(own[:, c].std(), 1e-12)
             if self.inputs[c].shape[1] == 1
@@ -178,29 +173,20 @@ class Evidence:
             [np.exp(-cdist(chunk, U[rows], "sqeuclidean") / 2) @ alpha for chunk in chunks]
         )
         # A row's fit exceeds its prediction by the gap between its two residuals.
-        f[rows] -= self.leave_one_out(model)[0] - alpha
+        f[rows] -= v * alpha - alpha
         return f
 
     def _factorised(
         self, parents: tuple[int, ...], theta: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, list[np.ndarray], list[np.ndarray], np.ndarray]:
-        """The scaled inputs, each parent's first one, the features, the kernel and C's factor."""
-        n, k = len(self.X), len(parents)
-        g, w, a = np.split(np.exp(theta), [1, k + 1])
+    ) -> tuple[np.ndarray, list[np.ndarray], Whole | LowRank]:
+        """The scaled inputs (k, n), each parent's scaled features, and C."""
+        g, w, a = np.split(np.exp(theta), [1, len(parents) + 1])
         dtype = np.float32 if g[0] + 2 * a.sum() < SINGLE_PRECISION_SIGNAL else np.float64
-        inputs = [self.inputs[c] for c in parents]
-        U, starts = _scaled(inputs, w).astype(dtype), np.cumsum([0, *(x.shape[1] for x in inputs)])
+        U = np.ascontiguousarray(_scaled([self.inputs[c] for c in parents], w).T, dtype)
         features = [
             (np.sqrt(a_c) * self.Phi[c]).astype(dtype) for a_c, c in zip(a, parents, strict=True)
         ]
-        Phi = np.hstack(features)
-        strips = rbf_strips(U, theta[0])
-        C = np.empty((n, n), dtype)
-        for K, (s, e) in zip(strips, strip_rows(n), strict=True):
-            np.add(K, Phi[s:e] @ Phi[s:].T, out=C[s:e, s:])
-        C[np.diag_indices(n)] += 1
-        lapack.factorise(C)
-        return U, starts[:-1], features, strips, C
+        return U, features, factorised(U, theta[0], np.ascontiguousarray(np.hstack(features)))
 
     def screen(self, model: Process, candidates: np.ndarray) -> np.ndarray:
         """A z-score for each candidate parent, from the fitted model alone.
@@ -208,20 +194,19 @@ class Evidence:
         It is the larger of two score tests: for a part of C that is the joint kernel times a
         kernel on the candidate, and for one on the candidate alone.
         """
-        n, k = len(self.X), len(model.parents)
-        Z = model.Z
-        F = self.screen_features[candidates].reshape(-1, n).T
-        inputs = [self.inputs[c] for c in model.parents]
-        U = _scaled(inputs, np.exp(model.theta[1 : k + 1])) if k else np.empty((n, 0))
-        joint, norm = np.zeros(F.shape[1]), 0.0
-        for K, (s, e) in zip(rbf_strips(U.astype("f4"), 0.0), strip_rows(n), strict=True):
-            K *= (Z[s:e] * WEIGHTS) @ Z[s:].T
-            K[:, : e - s] = np.triu(K[:, : e - s], 1)
-            joint += np.einsum("af,af->f", F[s:e], K @ F[s:])
-            norm += float(np.vdot(K, K))
-        additive = (F.T @ Z) ** 2 @ WEIGHTS / (np.sqrt(2) * max(Z[:, 0] @ Z[:, 0], 1e-12))
-        z = np.stack([joint / np.sqrt(norm), additive])
-        return z.reshape(2, len(candidates), -1).sum(axis=2).max(axis=0)
+        Z, k = model.Z, len(model.parents)
+        F = self.screen_features.take(candidates, axis=1).reshape(len(Z), -1)
+        quadratic = (F.T @ Z) ** 2 @ WEIGHTS
+        if k:
+            U = _scaled([self.inputs[c] for c in model.parents], np.exp(model.theta[1 : k + 1]))
+            joint = pairs.alignments(np.ascontiguousarray(U.T, "f4"), Z, WEIGHTS, F)
+        else:  # K is all ones, so the same sums follow from Z alone
+            diagonal, G = Z**2 @ WEIGHTS, (Z.T @ Z) * WEIGHTS
+            norm = np.sqrt(2 * (np.vdot(G, G.T) - diagonal @ diagonal))
+            joint = (quadratic - diagonal @ F**2) / norm
+        z = np.stack([joint, quadratic / (np.sqrt(2) * max(Z[:, 0] @ Z[:, 0], 1e-12))])
+        doubt = np.interp(model.evidence, *DOUBT)
+        return z.reshape(2, len(candidates), -1).sum(axis=2).max(axis=0) - doubt
 
 
 def _scaled(inputs: list[np.ndarray], w: np.ndarray) -> np.ndarray:
@@ -238,10 +223,11 @@ def _prior(k: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _warm_start(parents: tuple[int, ...], near: Process) -> np.ndarray:
-    """Keep what ``near`` has found, and start a new parent at the mean of the others."""
+    """Keep what ``near`` has found, and start a new parent a little under the others' mean."""
     if not near.parents:
         return _prior(len(parents))[0]
     known = near.theta[1:].reshape(2, -1)
-    columns = dict(zip(near.parents, known.T, strict=True))
-    start = np.column_stack([columns.get(c, known.mean(axis=1)) for c in parents])
-    return np.append(near.theta[0], start)
+    columns, new = dict(zip(near.parents, known.T, strict=True)), known.mean(axis=1) - [0.4, 0]
+    start = np.column_stack([columns.get(c, new) for c in parents])
+    # The signal grows with the parents, and falls without one.
+    return np.append(near.theta[0] + np.clip(len(parents) - len(near.parents), -0.8, 0.3), start)

@@ -17,13 +17,15 @@ from scipy.special import ndtr
 
 from score.core.parallel import thread_map
 from score.estimators.score_gp.columns import normal_scores
+from score.estimators.score_gp.pairs import dependence, pair_factors
 from score.estimators.score_gp.search import NodeModel, Search
-from score.estimators.score_gp.strips import rbf_strips, symmetric_product
 from score.numerics.compiling import compiled
 
 SIZES = range(6, 11)
 FIRST_SIZE = 8  # also the sum of the weights
-ASCENT_STEPS, RATE, MOMENTUM = 12, 0.06, 0.5
+ASCENT_STEPS, RATE, MOMENTUM = 10, 0.06, 0.5
+FAINT_Z = 5.0  # an ascent that is under this halfway has found nothing
+FAINT_VALUE = 10.0  # nor have exchanges that end under this
 FREQUENCY = 1.4
 EXCHANGES = 6
 PAIRS_PER_ROW = 12
@@ -49,7 +51,8 @@ def add_joint_parents(search: Search, X: np.ndarray, numeric: np.ndarray) -> Non
         explained = now.evidence - search.evidence.root(j).evidence
         if explained > QUIET * n or not SIZES[0] <= len(candidates) <= MOST_CANDIDATES:
             return 0.0, now
-        found = candidates[propose_set(X[:, candidates], X[:, j])]
+        if not len(found := candidates[propose_set(X[:, candidates], X[:, j])]):
+            return 0.0, now
         parents = {*found.tolist(), *np.flatnonzero(search.known.required[:, j]).tolist()}
 
         def surplus(model: NodeModel) -> float:
@@ -71,45 +74,40 @@ def add_joint_parents(search: Search, X: np.ndarray, numeric: np.ndarray) -> Non
     nodes = np.flatnonzero(numeric).tolist() if n >= LEAST_ROWS else []
     proposals = thread_map(propose, nodes, search.n_jobs, "joint parents")
     for gain, model in sorted(proposals, key=lambda proposal: -proposal[0]):
-        if gain > 0 and search.possible(search.graph(), model.node)[[*model.parents]].all():
-            search.models[model.node] = model
+        if gain > 0:
+            search.adopt(A, model)
 
 
 def propose_set(X: np.ndarray, y: np.ndarray) -> list[int]:
-    """The columns of X (n, c) on which y (n,) most seems to depend jointly."""
+    """The columns of X (n, c) on which y (n,) most seems to depend jointly, if on any."""
     # Normal scores, or the search would chase a few outliers that happen to be neighbours.
-    X, y = X.astype("f4"), normal_scores(y).astype("f4")
+    X, y = np.ascontiguousarray(X, "f4"), normal_scores(y).astype("f4")
     # Bounded coordinates, since one far candidate must not part two rows. The two kinds of them
     # fail on different nodes.
     waves = np.hstack([np.cos(FREQUENCY * X), np.sin(FREQUENCY * X)])
-    starts = {_ascent(F.astype("f4"), y, X.shape[1]) for F in (3.4 * (ndtr(X) - 0.5), waves)}
-    return max(_exchanged(X, y, list(start)) for start in starts)[1]
+    starts = set()
+    for F in (3.4 * (ndtr(X) - 0.5), waves):
+        if not (start := _ascent(F.astype("f4"), y, X.shape[1])):
+            break
+        starts.add(start)
+    value, members = max((_exchanged(X, y, list(start)) for start in starts), default=(0, []))
+    return members if value > FAINT_VALUE else []
 
 
 def _ascent(F: np.ndarray, y: np.ndarray, c: int) -> tuple[int, ...]:
-    """The candidates with the largest weights. F (n, q c) holds q coordinates for each."""
+    """The candidates with the largest weights, or none. F (n, q c) holds q coordinates for each."""
     q, total = F.shape[1] // c, min(FIRST_SIZE, c - 1)
     w, velocity = np.full(c, total / c), np.zeros(c)
-    for _ in range(ASCENT_STEPS):
-        gradient = dependence(F, y, np.tile(w, q))[1].reshape(q, c).sum(axis=0)
+    for step in range(ASCENT_STEPS):
+        z, gradient = dependence(F, y, np.tile(w, q))
+        if step == ASCENT_STEPS // 2 and z < FAINT_Z:
+            return ()
+        gradient = gradient.reshape(q, c).sum(axis=0)
         gradient -= gradient[w > 0].mean()
         free = ((w > 0) | (gradient > 0)) & ((w < 1) | (gradient < 0))
         velocity = MOMENTUM * velocity + gradient / np.sqrt(gradient**2 @ free / c + 1e-20)
         w = _with_sum(w + RATE * velocity, total)
     return tuple(sorted(np.argsort(-w, kind="stable")[:FIRST_SIZE].tolist()))
-
-
-def dependence(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[float, np.ndarray]:
-    """z(w) for X (n, c) and y (n,), and its gradient (c,). By chance, z is about N(0, 1)."""
-    strips = rbf_strips(X * np.sqrt(w).astype(X.dtype), 0.0)
-    for K in strips:
-        np.fill_diagonal(K, 0)
-    B = np.column_stack([np.ones_like(y), X])
-    M = y[:, None] * symmetric_product(strips, y[:, None] * B)
-    N = symmetric_product([np.square(K, out=K) for K in strips], B)
-    T, Q = M[:, 0].sum(), N[:, 0].sum()
-    dT, half_dQ = ((X * P[:, 1:] - X**2 * P[:, :1]).sum(axis=0) for P in (M, N))
-    return T / np.sqrt(2 * Q), (dT - T * half_dQ / Q).astype(float) / np.sqrt(2 * Q)
 
 
 def _with_sum(w: np.ndarray, total: float) -> np.ndarray:
@@ -126,17 +124,17 @@ def _exchanged(X: np.ndarray, y: np.ndarray, members: list[int]) -> tuple[float,
     is nearly diagonal, so the closest pairs of rows judge all the moves in two matrix products.
     """
     n, c = X.shape
+    U = np.column_stack([X * WEIGHT**0.5, np.zeros(n, X.dtype)])  # the last column adds none
     seen, best, top = {frozenset(members)}, members, -np.inf
     for _ in range(EXCHANGES):
         k = len(members)
         a, b = close_pairs(np.ascontiguousarray(X[:, members].T), PAIRS_PER_ROW * n)
-        factor = np.exp(np.maximum(-WEIGHT / 2 * (X[a] - X[b]) ** 2, -8))
-        K = factor[:, members].prod(axis=1, keepdims=True)
-        # The last row drops no member, and the last column adds none.
-        without, factor = np.hstack([K / factor[:, members], K]), np.hstack([factor, K * 0 + 1])
+        factor = pair_factors(U, a, b)
+        without = np.ascontiguousarray(factor[:, [*members, c]].T)  # the last row drops no member
+        without = without.prod(axis=0) / without
         without[without < 1e-4] = 0  # their squares would be slow denormals
-        T = (without.T * (y[a] * y[b])) @ factor
-        Q = (without.T**2 * ((y[a] ** 2 + y[b] ** 2) / 2)) @ factor**2
+        T = (without * (y[a] * y[b])) @ factor
+        Q = (without**2 * ((y[a] ** 2 + y[b] ** 2) / 2)) @ np.square(factor, out=factor)
         rho = np.clip(T / np.maximum(Q, 1e-9), 0, CORRELATION)
         size = k - (np.arange(k + 1) < k)[:, None] + (np.arange(c + 1) < c)
         L = np.where(np.isin(size, SIZES), rho * T - rho**2 * Q / 2 - 1.5 * size, -np.inf)

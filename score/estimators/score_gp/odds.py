@@ -3,14 +3,15 @@
 import numpy as np
 
 from score.core.parallel import thread_map
-from score.estimators.score_gp.search import NEAR_MISS, Search
+from score.estimators.score_gp.search import NEAR_MISS, SLACK, Search
 
 
 def log_odds(search: Search) -> np.ndarray:
     """(d, d): the log odds of i → j against both no edge and j → i.
 
     Each state of a pair is worth its score over that of no edge. An edge's removal and reversal
-    are fitted, and so is each node's best other candidate. The rest are judged by their z-scores.
+    are fitted if they are in any doubt, and so are each node's promising candidates. The rest are
+    judged by their z-scores.
     """
     A, d = search.graph(), search.d
 
@@ -21,9 +22,8 @@ def log_odds(search: Search) -> np.ndarray:
         worth = -search.penalty * np.exp(-np.clip(z, -5, 20) / 4)
         worth[~possible] = -np.inf
         now = search.score(model)
-        if z.max() > -np.inf:
-            added = search.changed(model, int(z.argmax()), bar=now - NEAR_MISS)
-            worth[z.argmax()] = min(search.score(added) - now, 0)
+        for i in search.promising(model, possible):
+            worth[i] = min(search.score(search.changed(model, i, bar=now - SLACK)) - now, 0)
         for i in model.parents:
             worth[i] = max(now - search.score(search.changed(model, i, bar=now - NEAR_MISS)), 0)
         return worth

@@ -14,7 +14,14 @@ TRIES = 2  # candidates fitted at each step of growth
 SLACK = 5.0  # nats that growth may fall below its best before it gives up
 LOOK_AHEAD = 4
 NEAR_MISS = 15.0  # a reversal that loses less than this is retried with both nodes refitted
+Z_MARGIN = 3.0  # a candidate brings at most about (z + this)² / 2 nats
 MAX_SWEEPS = 10
+MANY_VARIABLES = 100
+
+
+def crowding(d: int) -> float:
+    """What an edge costs besides, in nats, so that false ones grow as d does and not as d²."""
+    return max(np.log(d / MANY_VARIABLES), 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +72,32 @@ class Search:
         for _ in range(MAX_SWEEPS):
             before = self.graph()
             self.reverse_edges()
-            for j in order:
-                self.models[j] = self.improved(self.models[j], self.possible(self.graph(), j))
+            self.improve_nodes(order)
             if np.array_equal(before, self.graph()):
                 break
         return self.graph()
 
+    def improve_nodes(self, order: np.ndarray) -> None:
+        """Every node chooses its parents at once. A choice that would close a cycle is redone."""
+        A = self.graph()
+
+        def choice(j: int) -> NodeModel:
+            return self.improved(self.models[j], self.possible(A, j))
+
+        for model in thread_map(choice, order.tolist(), self.n_jobs, "parents"):
+            if not self.adopt(A, model):
+                self.adopt(A, choice(model.node))
+
+    def adopt(self, A: np.ndarray, *models: NodeModel) -> bool:
+        """Put ``models`` in place, and in A, the present graph; unless that makes a cycle."""
+        B = _with(A, *models)
+        if acyclic := all(self.possible(B, m.node)[[*m.parents]].all() for m in models):
+            for model in models:
+                self.models[model.node], A[:, model.node] = model, B[:, model.node]
+        return acyclic
+
     def graph(self) -> np.ndarray:
-        A = np.zeros((self.d, self.d), bool)
-        for model in self.models:
-            A[model.parents, model.node] = True
-        return A
+        return _with(np.zeros((self.d, self.d), bool), *self.models)
 
     def score(self, *models: NodeModel) -> float:
         return sum(model.evidence - self.penalty * len(model.parents) for model in models)
@@ -131,7 +153,7 @@ class Search:
 
     def promising(self, model: NodeModel, possible: np.ndarray) -> list[int]:
         z = self.screened(model, possible)
-        candidates = np.flatnonzero(z > PROMISING_Z)
+        candidates = np.flatnonzero(z > PROMISING_Z + crowding(self.d) / 2)
         return candidates[np.argsort(-z[candidates])[:TRIES]].tolist()
 
     def shrunk(self, model: NodeModel) -> NodeModel:
@@ -151,18 +173,21 @@ class Search:
 
         def hopeful(i: int) -> list[tuple[int, int]]:
             """The edges out of i that may be worth reversing, were their removal at its ceiling."""
-            return [
-                (i, j)
-                for cause, j in edges
-                if cause == i and self.reversal_gain(i, j, at_most=True) > -NEAR_MISS
-            ]
+            effects = [j for cause, j in edges if cause == i]
+            self.screened(self.models[i], np.isin(range(self.d), effects))  # all in one pass
+            return [(i, j) for j in effects if self.reversal_gain(i, j, at_most=True) > -NEAR_MISS]
+
+        def tried(edge: tuple[int, int]) -> tuple[NodeModel, ...]:
+            near = A[edge] and self.reversible(A, *edge) and self.reversal_gain(*edge) > -NEAR_MISS
+            return self.turned(A, *edge) if near else ()
 
         thread_map(removals, range(self.d), self.n_jobs, "removals")  # so that hopeful only reads
         edges = sum(thread_map(hopeful, range(self.d), self.n_jobs, "reversals"), [])
-        for i, j in sorted(edges, key=lambda edge: -self.reversal_gain(*edge)):
-            if A[i, j] and self.reversible(A, i, j) and self.reversal_gain(i, j) > -NEAR_MISS:
-                self.try_reversal(A, i, j)
-                A = self.graph()
+        edges.sort(key=lambda edge: -self.reversal_gain(*edge, at_most=True))
+        for apart in _rounds(edges):
+            for models in thread_map(tried, apart, self.n_jobs):
+                if self.score(*models) > self.score(*(self.models[m.node] for m in models)):
+                    self.adopt(A, *models)
 
     def reversible(self, A: np.ndarray, i: int, j: int) -> bool:
         without = A.copy()
@@ -175,18 +200,39 @@ class Search:
         smaller = self.changed(effect, i, bar=self.score(effect) if at_most else -np.inf)
         now = self.score(cause, effect)
         without = self.score(smaller) + max(smaller.ceiling - smaller.evidence, 0)
+        loss = self.score(effect) - without
+        z = max(self.screened(cause, np.arange(self.d) == j)[j], 0)
+        if loss - NEAR_MISS > (z + Z_MARGIN) ** 2 / 2:  # more than j could bring to i
+            return -loss
         return without + self.score(self.changed(cause, j, bar=now - without - NEAR_MISS)) - now
 
-    def try_reversal(self, A: np.ndarray, i: int, j: int) -> None:
-        """Turn i → j round, let both nodes choose their parents anew, and keep it if better."""
+    def turned(self, A: np.ndarray, i: int, j: int) -> tuple[NodeModel, NodeModel]:
+        """The models of i and j, once i → j is turned round and both have chosen parents anew."""
         A = A.copy()
         A[i, j], A[j, i] = False, True
         new_i = self.improved(self.changed(self.models[i], j), self.possible(A, i))
-        A[:, i] = False
-        A[new_i.parents, i] = True
-        new_j = self.improved(self.changed(self.models[j], i), self.possible(A, j))
-        if self.score(new_i, new_j) > self.score(self.models[i], self.models[j]):
-            self.models[i], self.models[j] = new_i, new_j
+        A = _with(A, new_i)
+        return new_i, self.improved(self.changed(self.models[j], i), self.possible(A, j))
+
+
+def _with(A: np.ndarray, *models: NodeModel) -> np.ndarray:
+    """A copy of the graph A in which the nodes of ``models`` have their parents."""
+    A = A.copy()
+    for model in models:
+        A[:, model.node] = False
+        A[model.parents, model.node] = True
+    return A
+
+
+def _rounds(edges: list[tuple[int, int]]) -> list[list[tuple[int, int]]]:
+    """The edges in rounds. In one they share no node, and those that share one keep their order."""
+    rounds: dict[int, list[tuple[int, int]]] = {}
+    free: dict[int, int] = {}
+    for i, j in edges:
+        turn = max(free.get(i, 0), free.get(j, 0))
+        rounds.setdefault(turn, []).append((i, j))
+        free[i] = free[j] = turn + 1
+    return list(rounds.values())
 
 
 def descendants(A: np.ndarray, j: int) -> np.ndarray:
