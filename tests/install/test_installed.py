@@ -92,7 +92,7 @@ def test_the_readme_puts_a_new_row_in_table_3(project, environment):
         ["sh", "-ec", lines], env=os.environ | {"PATH": path}, capture_output=True, text=True
     )
     assert done.returncode == 0 and "40 fits, 40 to run" in done.stderr, done.stderr
-    assert len(list(Path("results/mine/jobs/fit").rglob("*.json"))) == 40
+    assert len(list(Path("results/mine/jobs/fit").glob("*/seed*/*.json"))) == 40
 
     rows, stored = (project.rows(f, timings=True) for f in ("results/mine", ROOT / "results/paper"))
     kept = ["graph", "noise", "seed", "method", "status", "seconds", "shd", "sid", "d_top"]
