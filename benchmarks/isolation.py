@@ -24,8 +24,11 @@ def isolated(case: Callable[..., Measurement], *arguments: Any, threads: int) ->
 def _with_peak(case: Callable[..., Measurement], *arguments: Any) -> Measurement:
     result = case(*arguments)
     who = resource.RUSAGE_CHILDREN if result.pop("external", False) else resource.RUSAGE_SELF
-    unit = 1 if sys.platform == "darwin" else 1024
-    return result | {"peak_mb": round(resource.getrusage(who).ru_maxrss * unit / 1e6)}
+    return {"peak_mb": megabytes(resource.getrusage(who))} | result
+
+
+def megabytes(usage: resource.struct_rusage) -> int:
+    return round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def machine() -> str:

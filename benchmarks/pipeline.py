@@ -1,0 +1,162 @@
+"""Time the commands around the fits, as a user runs them. Writes results/benchmark/pipeline.csv.
+
+Times are the CPU time of a command and of all that it starts.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import chdir, suppress
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import stored
+from isolation import megabytes
+from stored import Row
+from unit import unit
+
+import score
+from score.bench.results import folder
+from score.bench.results.records import StoredData, StoredFit, StoredStudy
+from score.plugins import catalogue
+
+SCORE = [sys.executable, "-P", "-m", "score"]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(catalogue.shipped("Snakefile"))]
+FOUR = ["score", "cam", "grandag", "varsort"]
+
+
+def command(*words: str) -> Row:
+    """``peak_mb`` is that of its largest process."""
+    began = time.perf_counter()
+    with Path("said.txt").open("w") as said:
+        process = subprocess.Popen(words, stdout=said, stderr=said)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(Path("said.txt").read_text())
+    costs = {"seconds": usage.ru_utime + usage.ru_stime, "peak_mb": megabytes(usage)}
+    return costs | {"wall_seconds": time.perf_counter() - began}
+
+
+def study(seeds: int, methods: list[Any], **data: Any) -> str:
+    text = {"seeds": seeds, "data": [{"generator": "anm", **data}], "methods": methods}
+    Path("s.json").write_text(json.dumps(text))
+    return "s.json"
+
+
+def large_study(tiny: bool) -> str:
+    """20,000 fits."""
+    return study(2 if tiny else 1250, FOUR, graph=["ER1", "ER4"], noise=["gauss", "laplace"])
+
+
+def dry_run(tiny: bool) -> Row:
+    return command(*SCORE, "bench", large_study(tiny), "--dry-run")
+
+
+def snakemake_dry_run(tiny: bool) -> Row:
+    return command(*SNAKEMAKE, "--cores", "all", "-n", "--config", f"study={large_study(tiny)}")
+
+
+def first_job(tiny: bool) -> Row:
+    """From the command to the first job's log. ``peak_mb`` is what all processes then hold."""
+    began = time.perf_counter()
+    run = psutil.Popen([*SCORE, "bench", large_study(tiny)], stderr=subprocess.DEVNULL)
+    while not any(Path("results/s/jobs/generate").glob("*/seed0")):
+        if run.poll() is not None:
+            raise SystemExit("the study ended before any job")
+        time.sleep(0.05)
+    row = {"wall_seconds": time.perf_counter() - began, "seconds": 0.0, "peak_mb": 0}
+    for process in (family := [run, *run.children(recursive=True)]):
+        with suppress(psutil.NoSuchProcess):
+            row["seconds"] += sum(process.cpu_times()[:4])
+            row["peak_mb"] += round(process.memory_info().rss / 1e6)
+    run.kill()  # the others end with it
+    psutil.wait_procs(family, timeout=10)
+    return row
+
+
+def rerun(program: str, tiny: bool) -> Row:
+    """As many jobs and as much code as the paper's study, on small data."""
+    methods = [{"name": m, "max_steps": 100} if m == "grandag" else m for m in FOUR]
+    data = {"graph": ["ER1", "ER2"], "noise": ["gauss", "laplace"], "d": 5, "n": 100}
+    words = [*SCORE, "bench", study(1 if tiny else 10, methods, **data)]
+    command(*words)
+    if program == "snakemake":
+        words = [*SNAKEMAKE, "--cores", "all", "--config", "study=s.json"]
+    return sorted((command(*words) for _ in range(3)), key=lambda row: row["seconds"])[1]
+
+
+def short_fits(tiny: bool) -> Row:
+    """``start_share``: of the time until the rows are stored, that outside the fits themselves.
+
+    So it also counts planning, Snakemake, and drawing and scoring the data.
+    """
+    file = study(2 if tiny else 50, ["score", "cam", "varsort", "r2sort"], d=10, n=1000)
+    row = command(*SCORE, "bench", file, "--cores", "1", "--", "--until", "aggregate")
+    fits = score.load("results/s").runs["seconds"]
+    share = 1 - float(fits.sum()) / row["wall_seconds"]
+    return row | {"fits": len(fits), "fit_seconds": float(fits.sum()), "start_share": share}
+
+
+def whole_study(tiny: bool) -> Row:
+    row = command(*SCORE, "bench", "quick" if tiny else "paper", "--out", "out")
+    fits = score.load("out").runs["seconds"]
+    return row | {"fits": len(fits), "fit_seconds": float(fits.sum())}
+
+
+def figures(tiny: bool) -> Row:
+    """Invented rows, with graphs and edge scores: 30 methods × 100 scenarios × 10 seeds."""
+    methods, sizes, seeds = (3, 1, 2) if tiny else (30, 5, 10)
+    rng, d, data_sets = np.random.default_rng(0), 10, []
+    metrics = catalogue.names("metrics")
+
+    def edges() -> np.ndarray:
+        return np.argwhere(np.triu(rng.random((d, d)) < 0.3, 1))
+
+    def fit(m: int) -> StoredFit:
+        values = dict(zip(metrics, (rng.random(len(metrics)) + m / 30).tolist(), strict=True))
+        answer = {"edges": edges(), "order": rng.permutation(d), "scores": rng.random((d, d))}
+        return StoredFit("ok", 1 + m * rng.random(), 100.0, values, **answer)
+
+    graphs, noises = ("ER1", "ER2", "ER4", "SF1", "SF4"), ("gauss", "laplace", "gumbel", "uniform")
+    for graph, noise, size, seed in product(graphs, noises, range(sizes), range(seeds)):
+        options = {"graph": graph, "noise": noise, "d": d, "n": 100 * 2**size}
+        fits = {f"method_{m}": fit(m) for m in range(methods)}
+        names = [f"x{j}" for j in range(d)]
+        data_sets.append(StoredData("anm", options, seed, fits, names=names, truth=edges()))
+    folder.write(Path("out"), StoredStudy({"name": "large"}, data_sets))
+    return command(*SCORE, "figures", "out")
+
+
+CASES: dict[str, Callable[[bool], Row]] = {
+    "dry_run": dry_run,
+    "snakemake_dry_run": snakemake_dry_run,
+    "first_job": first_job,
+    "rerun": partial(rerun, "score"),
+    "snakemake_rerun": partial(rerun, "snakemake"),
+    "figures": figures,
+    "short_fits": short_fits,
+    "paper": whole_study,
+}
+
+
+def main() -> None:
+    args = stored.choose(__doc__, list(CASES))
+    for name in args.cases:
+        before = unit()
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+            row = CASES[name](args.tiny)
+        F = (before + unit()) / 2
+        row = {"F": row["seconds"] / F, "unit_seconds": F} | row
+        stored.keep(args.out / "pipeline.csv", list(CASES), name, row)
+
+
+if __name__ == "__main__":
+    main()
