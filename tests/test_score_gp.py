@@ -95,22 +95,28 @@ def test_screening_finds_a_parent_that_acts_only_jointly(joint):
     assert z[0] > 10 > 3 > z[1]
 
 
-def order_search(d, categorical=()):
-    X = score.simulate("ER2", d, 300, seed=1000).samples.to_numpy()
+def order_search(d, categorical=(), X=None):
+    X = score.simulate("ER2", d, 300, seed=1000).samples.to_numpy() if X is None else X
     features = [AdditiveModels(X).basis(c, 10).columns for c in range(d)]
     return OrderSearch(features, Constraints.none(d), categorical), np.vstack(features)
 
 
 def test_stepwise_score_matches_least_squares():
-    search, Z = order_search(6)
+    X = np.random.default_rng(1000).normal(size=(300, 6))
+    X[:, 2] += np.sin(2 * X[:, 3])
+    X[:, 4:] = X[:, :2].sum(axis=1)[:, None] + X[:, 4:] / 2  # each is chosen first for the other
+    (search, Z), dropped = order_search(6, X=X), 0
     for j, y in enumerate(Z[::9]):
-        columns = np.flatnonzero(np.arange(54) // 9 != j).astype(np.uint32)
-        owner = columns.astype(int) // 9
-        value, chosen, kept = stepwise.stepwise(search.gram.G, 9 * j, columns, owner, 300, 4.0)
-        F = Z[columns[chosen[kept]]].T
-        residual = y - F @ np.linalg.lstsq(F, y)[0]
-        cost = np.log(300) / 2 * kept.sum() + 4 * len({*owner[chosen[kept]]})
+        roles, columns = np.empty(6, np.int8), np.flatnonzero(np.arange(54) // 9 != j)
+        chosen, rss = stepwise.forward(search.gram, 9 * j, columns.astype(np.uint32))
+        kept = chosen[:-1][stepwise.backward(search.gram, chosen, rss)[1]]
+        dropped += len(chosen) - 1 - len(kept)
+        residual = y - Z[kept].T @ np.linalg.lstsq(Z[kept].T, y)[0]
+        cost = np.log(300) / 2 * (len(kept) + len({*kept // 9}))
+        value = stepwise.regress(search.gram, j, np.ones(6, bool), roles)
         assert value == pytest.approx(-150 * np.log(residual @ residual) - cost)
+        assert {*np.flatnonzero(roles == stepwise.KEPT)} == {*kept // 9}
+    assert dropped
 
 
 @pytest.mark.parametrize("judged", [False, True])

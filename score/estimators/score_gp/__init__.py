@@ -120,7 +120,7 @@ class ScoreGP(Estimator):
         self, X: np.ndarray, known: Constraints, n_jobs: int, categories: Sequence[int] = ()
     ) -> Estimate:
         (n, d), m = X.shape, min(len(X), self.max_rows)
-        size = 16.0 * m * m * n_jobs + 8.0 * (9 * d) ** 2 + 4000.0 * m * d
+        size = 16.0 * m * m * n_jobs + 8.0 * (9 * d) ** 2 + 2000.0 * m * d
         size += (160.0 if self.noise == "gaussian" else 760.0) * n * d
         memory.require(size, "ScoreGP", "lower max_rows, or use fewer columns")
         rows = np.random.default_rng(0).choice(n, m, replace=False) if m < n else np.arange(n)

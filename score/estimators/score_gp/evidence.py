@@ -128,7 +128,7 @@ class Evidence:
         white /= np.sqrt(sigma2)
         Z = np.ascontiguousarray(C.back(np.hstack([white, self.probes[: C.m]])), U.dtype)
 
-        traces, products = pairs.slopes(U, theta[0], Z, WEIGHTS.astype(U.dtype))
+        traces, products = pairs.slopes(U, theta[0], Z * WEIGHTS, Z)
         starts = np.cumsum([0, 1, *(self.inputs[c].shape[1] for c in parents[:-1])])
         projections = [F.T @ Z for F in features]
         gradient = np.append(
@@ -199,12 +199,12 @@ class Evidence:
         quadratic = (F.T @ Z) ** 2 @ WEIGHTS
         if k:
             U = _scaled([self.inputs[c] for c in model.parents], np.exp(model.theta[1 : k + 1]))
-            joint = pairs.alignments(np.ascontiguousarray(U.T, "f4"), Z, WEIGHTS, F)
+            joint, norm = pairs.alignments(np.ascontiguousarray(U.T, "f4"), Z * WEIGHTS, Z, F)
         else:  # K is all ones, so the same sums follow from Z alone
             diagonal, G = Z**2 @ WEIGHTS, (Z.T @ Z) * WEIGHTS
             norm = np.sqrt(2 * (np.vdot(G, G.T) - diagonal @ diagonal))
-            joint = (quadratic - diagonal @ F**2) / norm
-        z = np.stack([joint, quadratic / (np.sqrt(2) * max(Z[:, 0] @ Z[:, 0], 1e-12))])
+            joint = quadratic - diagonal @ F**2
+        z = np.stack([joint / norm, quadratic / (np.sqrt(2) * max(Z[:, 0] @ Z[:, 0], 1e-12))])
         doubt = np.interp(model.evidence, *DOUBT)
         return z.reshape(2, len(candidates), -1).sum(axis=2).max(axis=0) - doubt
 

@@ -24,8 +24,6 @@ from score.numerics.compiling import compiled
 SIZES = range(6, 11)
 FIRST_SIZE = 8  # also the sum of the weights
 ASCENT_STEPS, RATE, MOMENTUM = 10, 0.06, 0.5
-FAINT_Z = 5.0  # an ascent that is under this halfway has found nothing
-FAINT_VALUE = 10.0  # nor have exchanges that end under this
 FREQUENCY = 1.4
 EXCHANGES = 6
 PAIRS_PER_ROW = 12
@@ -85,22 +83,26 @@ def propose_set(X: np.ndarray, y: np.ndarray) -> list[int]:
     # Bounded coordinates, since one far candidate must not part two rows. The two kinds of them
     # fail on different nodes.
     waves = np.hstack([np.cos(FREQUENCY * X), np.sin(FREQUENCY * X)])
-    starts = set()
+    # A set must be worth about the nats that name it, and z² / 2 is a generous guess at its worth.
+    starts, needed = set(), log(comb(X.shape[1], SIZES[0]))
     for F in (3.4 * (ndtr(X) - 0.5), waves):
-        if not (start := _ascent(F.astype("f4"), y, X.shape[1])):
+        if not (start := _ascent(F.astype("f4"), y, X.shape[1], (2 * needed) ** 0.5)):
             break
         starts.add(start)
     value, members = max((_exchanged(X, y, list(start)) for start in starts), default=(0, []))
-    return members if value > FAINT_VALUE else []
+    return members if value > needed else []
 
 
-def _ascent(F: np.ndarray, y: np.ndarray, c: int) -> tuple[int, ...]:
-    """The candidates with the largest weights, or none. F (n, q c) holds q coordinates for each."""
+def _ascent(F: np.ndarray, y: np.ndarray, c: int, least: float) -> tuple[int, ...]:
+    """The candidates with the largest weights; or none, if z is under ``least`` halfway.
+
+    F (n, q c) holds q coordinates for each.
+    """
     q, total = F.shape[1] // c, min(FIRST_SIZE, c - 1)
     w, velocity = np.full(c, total / c), np.zeros(c)
     for step in range(ASCENT_STEPS):
         z, gradient = dependence(F, y, np.tile(w, q))
-        if step == ASCENT_STEPS // 2 and z < FAINT_Z:
+        if step == ASCENT_STEPS // 2 and z < least:
             return ()
         gradient = gradient.reshape(q, c).sum(axis=0)
         gradient -= gradient[w > 0].mean()

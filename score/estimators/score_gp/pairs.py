@@ -12,7 +12,7 @@ from score.numerics.compiling import compiled
 
 STRIP = 64
 SERIES = np.array([1 / factorial(k) for k in range(13, -1, -1)])
-_fast = compiled(fastmath={"contract", "reassoc", "nsz", "nnan"})
+_fast = compiled(fastmath={"contract", "reassoc", "nsz", "nnan"}, error_model="numpy")
 
 
 @_fast
@@ -62,15 +62,20 @@ def pivoted_factor(U: np.ndarray, log_g: float, tolerance: float, most: int) -> 
     """B (r, n) such that K - BᵀB has a trace under ``tolerance``; or r = ``most`` rows if none."""
     n = U.shape[1]
     B, left = np.empty((most, n), U.dtype), np.full(n, np.exp(log_g), U.dtype)
+    weights, known = np.empty(most, U.dtype), np.zeros(n, U.dtype)
     for r in range(most):
-        total = 0.0
+        total, a, top = 0.0, 0, left[0]
         for b in range(n):
             total += abs(left[b])
+            if left[b] > top:
+                a, top = b, left[b]
         if total < tolerance:
             return B[:r]
-        a = left.argmax()
-        row, scale = _kernel_row(U, log_g, a, 0, B[r]), U.dtype.type(left[a] ** -0.5)
-        known = B[:r, a].copy() @ B[:r] if r else np.zeros(n, U.dtype)
+        row, scale = _kernel_row(U, log_g, a, 0, B[r]), U.dtype.type(1 / np.sqrt(left[a]))
+        for m in range(r):
+            weights[m] = B[m, a]
+        if r:
+            known = weights[:r] @ B[:r]
         for b in range(n):
             row[b] = (row[b] - known[b]) * scale
             left[b] -= row[b] * row[b]
@@ -79,16 +84,16 @@ def pivoted_factor(U: np.ndarray, log_g: float, tolerance: float, most: int) -> 
 
 @_fast
 def slopes(
-    U: np.ndarray, log_g: float, Z: np.ndarray, weights: np.ndarray
+    U: np.ndarray, log_g: float, Y: np.ndarray, Z: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Σ W ∘ ∂K (1 + k,) and ∂K α (1 + k, n), in log g and in the log of each coordinate's weight.
 
-    W = Z diag(weights) Zᵀ for Z (n, q), whose first column is α.
+    W = Y Zᵀ for Y and Z (n, q), and the first column of Z is α.
     """
     (k, n), real, alpha = U.shape, U.dtype.type, Z[:, 0].copy()
     traces, products, room = np.zeros(1 + k), np.zeros((1 + k, n), U.dtype), np.empty(n, U.dtype)
     for s in range(0, n, STRIP):
-        W = (Z[s : s + STRIP] * weights) @ Z[s:].T
+        W = Y[s : s + STRIP] @ Z[s:].T
         for a in range(s, s + len(W)):
             K, w, others = _kernel_row(U, log_g, a, a, room), W[a - s, a - s :], alpha[a:]
             K[0] /= 2  # each pair is counted both ways below
@@ -106,12 +111,14 @@ def slopes(
 
 
 @_fast
-def alignments(U: np.ndarray, Z: np.ndarray, weights: np.ndarray, F: np.ndarray) -> np.ndarray:
-    """(p,): Σ M_ab f_a f_b / ‖M‖ over a < b, for each column of F (n, p). M = W ∘ K, as above."""
+def alignments(
+    U: np.ndarray, Y: np.ndarray, Z: np.ndarray, F: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Over a < b: Σ M_ab f_a f_b for each column of F (n, p), and ‖M‖. M = W ∘ K, as above."""
     n, p = F.shape
     sums, norm, room = np.zeros(p), 0.0, np.empty(n, U.dtype)
     for s in range(0, n, STRIP):
-        M = (Z[s : s + STRIP] * weights) @ Z[s:].T
+        M = Y[s : s + STRIP] @ Z[s:].T
         for a in range(len(M)):
             K, row, squares = _kernel_row(U, 0.0, s + a, s, room), M[a], U.dtype.type(0)
             K[: a + 1] = 0
@@ -123,18 +130,24 @@ def alignments(U: np.ndarray, Z: np.ndarray, weights: np.ndarray, F: np.ndarray)
         for a in range(len(M)):
             for f in range(p):
                 sums[f] += F[s + a, f] * MF[a, f]
-    return sums / np.sqrt(norm)
+    return sums, np.sqrt(norm)
 
 
-@_fast
 def dependence(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[float, np.ndarray]:
     """z = Σ_{a≠b} y_a y_b K_ab / ‖K‖ for u = √w x, and its gradient (c,) in w. X is (n, c).
 
     By chance, z is about N(0, 1). There are many coordinates, so squares are expanded to products.
     """
-    (n, c), real = X.shape, X.dtype.type
-    U = X[:, w > 0] * np.sqrt(w[w > 0]).astype(X.dtype)
-    half_norms, T, Q = (U * U).sum(axis=1) / real(2), 0.0, 0.0
+    U = X.compress(w > 0, axis=1) * np.sqrt(w[w > 0], dtype=X.dtype)
+    T, Q, gradient = _dependence(X, y, U, np.einsum("ak,ak->a", U, U) / 2)
+    return T / np.sqrt(Q), gradient / np.sqrt(Q)
+
+
+@_fast
+def _dependence(
+    X: np.ndarray, y: np.ndarray, U: np.ndarray, half_norms: np.ndarray
+) -> tuple[float, float, np.ndarray]:
+    (n, c), real, T, Q = X.shape, X.dtype.type, 0.0, 0.0
     strips = [U[s : s + STRIP] @ U[s:].T for s in range(0, n, STRIP)]
     for s in range(0, n, STRIP):
         for a, K in enumerate(strips[s // STRIP]):
@@ -162,8 +175,8 @@ def dependence(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[float, np.n
         GX = G @ X[s:]
         for a in range(len(G)):
             for f in range(c):
-                gradient[f] += X[s + a, f] * (GX[a, f] - X[s + a, f] * columns[a] / 2)
-    return T / np.sqrt(Q), gradient / np.sqrt(Q)
+                gradient[f] += X[s + a, f] * (GX[a, f] - X[s + a, f] * columns[a] * real(0.5))
+    return T, Q, gradient
 
 
 @_fast

@@ -183,7 +183,7 @@ class Search:
 
         thread_map(removals, range(self.d), self.n_jobs, "removals")  # so that hopeful only reads
         edges = sum(thread_map(hopeful, range(self.d), self.n_jobs, "reversals"), [])
-        edges.sort(key=lambda edge: -self.reversal_gain(*edge, at_most=True))
+        edges.sort(key=lambda edge: -self.reversal_gain(edge[0], edge[1], at_most=True))
         for apart in _rounds(edges):
             for models in thread_map(tried, apart, self.n_jobs):
                 if self.score(*models) > self.score(*(self.models[m.node] for m in models)):

@@ -74,7 +74,8 @@ class OrderSearch:
         if self.d > MANY_VARIABLES:
             allowed &= _neighbours(G, starts, effects, allowed)
         n, self.linked = Z.shape[1], allowed | allowed.T
-        self.gram = Gram(G, n, starts, effects, allowed, np.log(n) / 2 + crowding(self.d))
+        owner = np.repeat(np.arange(self.d), np.diff(starts))
+        self.gram = Gram(G, n, starts, owner, effects, allowed, np.log(n) / 2 + crowding(self.d))
         self.judge: Judge | None = None
 
     def along(self, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,6 +16,7 @@ TRIED, KEPT = 1, 2
 class Gram(NamedTuple):
     """G (p, p) of all features on n rows. Node j owns those from starts[j] to starts[j + 1].
 
+    owner (p,): each feature's node.
     effects (d,): how many of a node's first features stand for it as an effect.
     allowed (d, d): the edges that may be used.
     entry: the nats that a parent costs, besides its features.
@@ -24,30 +25,10 @@ class Gram(NamedTuple):
     G: np.ndarray
     n: int
     starts: np.ndarray
+    owner: np.ndarray
     effects: np.ndarray
     allowed: np.ndarray
     entry: float
-
-
-@compiled()
-def regress(gram: Gram, j: int, ahead: np.ndarray, roles: np.ndarray) -> float:
-    """The score of j on the nodes that ``ahead`` (d,) marks. Sets ``roles`` (d,) to TRIED or KEPT.
-
-    Taking away a node that was not even tried would change nothing.
-    """
-    columns, owner, p = np.empty(len(gram.G), np.uint32), np.empty(len(gram.G), np.int64), 0
-    for i in range(len(ahead)):
-        if ahead[i] and gram.allowed[i, j]:
-            for column in range(gram.starts[i], gram.starts[i + 1]):
-                columns[p], owner[p] = column, i
-                p += 1
-    roles[:], total = 0, 0.0
-    for y in range(gram.starts[j], gram.starts[j] + gram.effects[j]):
-        value, chosen, kept = stepwise(gram.G, y, columns[:p], owner, gram.n, gram.entry)
-        total += value
-        for m in range(len(chosen)):
-            roles[owner[chosen[m]]] = max(roles[owner[chosen[m]]], KEPT if kept[m] else TRIED)
-    return total
 
 
 @compiled()
@@ -60,51 +41,71 @@ def passes(
     Gives the scores (3, m + 1) and roles (3, m + 1, d) of: v just before each of the others, and
     after all; each of the others without v ahead of it; and each with v ahead.
     """
-    m = len(others)
-    scores, roles = np.zeros((3, m + 1)), np.zeros((3, m + 1, len(rank)), np.int8)
-    mine = np.zeros(len(rank), np.bool_)
-    mine[others] = True
+    m, d = len(others), len(rank)
+    scores, roles = np.zeros((3, m + 1)), np.zeros((3, m + 1, d), np.int8)
+    mine, ahead = np.ones(d, np.bool_), np.empty(d, np.bool_)
     scores[0, m] = regress(gram, v, mine, roles[0, m])
     for t in range(m - 1, -1, -1):
         u = others[t]
-        mine[u] = False
-        scores[0, t], roles[0, t] = scores[0, t + 1], roles[0, t + 1]
+        scores[0, t], scores[1, t], scores[2, t] = scores[0, t + 1], now[u], now[u]
+        for i in range(d):
+            roles[0, t, i] = roles[0, t + 1, i]
+            roles[1, t, i] = roles[2, t, i] = had[u, i]
+            ahead[i] = rank[i] < rank[u]
+        mine[u], ahead[v] = False, not ahead[v]
         if roles[0, t, u]:
             scores[0, t] = regress(gram, v, mine, roles[0, t])
-        scores[1:, t], roles[1, t], roles[2, t] = now[u], had[u], had[u]
-        if had[u, v] or rank[u] < rank[v]:
-            ahead = rank < rank[u]
-            ahead[v] = not ahead[v]
+        if ahead[v] or had[u, v]:
             scores[1 + ahead[v], t] = regress(gram, u, ahead, roles[1 + ahead[v], t])
     return scores, roles
 
 
 @compiled()
-def stepwise(
-    G: np.ndarray, y: int, columns: np.ndarray, owner: np.ndarray, n: int, entry: float
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """Regress column y of the Gram matrix G on some of its ``columns`` (p,), each with an owner.
+def regress(gram: Gram, j: int, ahead: np.ndarray, roles: np.ndarray) -> float:
+    """The penalised log-likelihood of j on features of the nodes that ``ahead`` (d,) marks.
 
-    Gives the penalised log-likelihood, the places in ``columns`` that were ever chosen, and which
-    of those were kept. A column costs log(n) / 2 as in BIC, and an owner's first ``entry`` more.
+    A feature costs log(n) / 2, as in BIC. Marks nodes in ``roles`` (d,) as TRIED or KEPT. Taking
+    away a node that was not even tried would change nothing.
     """
-    p, cost = len(columns), np.log(n) / 2
-    chosen, price = np.empty(MOST_COLUMNS, np.int64), np.full(p, cost + entry)
-    L, b, left, rss = np.empty((MOST_COLUMNS, p)), G[y][columns], np.ones(p), 1.0
-    k = 0
-    while k < min(MOST_COLUMNS, n // 4) and rss > 1e-10:  # forward, by pivoted Cholesky
+    columns, p = np.empty(len(gram.G), np.uint32), 0
+    for i in range(len(ahead)):
+        roles[i] = 0
+        if ahead[i] and gram.allowed[i, j]:
+            for column in range(gram.starts[i], gram.starts[i + 1]):
+                columns[p] = column
+                p += 1
+    total = 0.0
+    for y in range(gram.starts[j], gram.starts[j] + gram.effects[j]):
+        chosen, rss = forward(gram, y, columns[:p])
+        value, kept = backward(gram, chosen, rss)
+        total += value
+        for m in range(len(kept)):
+            i = gram.owner[chosen[m]]
+            roles[i] = max(roles[i], KEPT if kept[m] else TRIED)
+    return total
+
+
+@compiled()
+def forward(gram: Gram, y: int, columns: np.ndarray) -> tuple[np.ndarray, float]:
+    """Add ``columns`` (p,) while they pay, by pivoted Cholesky. Gives them, then y; and the rss."""
+    G, n, p, cost = gram.G, gram.n, len(columns), np.log(gram.n) / 2
+    chosen, L = np.empty(MOST_COLUMNS + 1, np.int64), np.empty((MOST_COLUMNS, p))
+    b, left, price, rss, k = np.empty(p), np.empty(p), np.empty(p), 1.0, 0
+    for i in range(p):
+        b[i], left[i], price[i] = G[y, columns[i]], 1.0, cost + gram.entry
+    while k < min(MOST_COLUMNS, n // 4) and rss > 1e-10:
         best, top = -1, 0.0
         for i in range(p):
-            explained, room = n / 2 * b[i] ** 2, left[i] * rss
+            explained, room = n / 2 * b[i] * b[i], left[i] * rss
             if explained > (top + price[i]) * room and left[i] > 1e-9:
                 best, top = i, explained / room - price[i]
         if best < 0:
             break
-        row, scale = L[k], 1 / np.sqrt(left[best])
-        whole = G[columns[best]]
+        row, scale, new = L[k], 1 / np.sqrt(left[best]), columns[best]
         for i in range(p):
-            row[i] = whole[columns[i]]
-            price[i] = cost if owner[i] == owner[best] else price[i]
+            row[i] = G[new, columns[i]]
+            if gram.owner[columns[i]] == gram.owner[new]:
+                price[i] = cost
         for m in range(k):
             weight = L[m, best]
             for i in range(p):
@@ -113,33 +114,55 @@ def stepwise(
         for i in range(p):
             row[i] *= scale
             b[i] -= z * row[i]
-            left[i] -= row[i] ** 2
-        rss, chosen[k] = max(rss - z * z, 1e-12), best
+            left[i] -= row[i] * row[i]
+        rss, chosen[k] = max(rss - z * z, 1e-12), new
         k += 1
+    chosen[k] = y
+    return chosen[: k + 1], rss
 
-    chosen, kept = chosen[:k], np.ones(k, np.bool_)
-    if k == 0:
-        return 0.0, chosen, kept
-    gram, used = np.empty((k, k)), np.bincount(owner[chosen])
+
+@compiled()
+def backward(gram: Gram, chosen: np.ndarray, rss: float) -> tuple[float, np.ndarray]:
+    """Drop the columns from ``forward`` that no longer pay. Gives the score, and which are kept."""
+    k, n, cost = len(chosen) - 1, gram.n, np.log(gram.n) / 2
+    A, kept = np.empty((k + 1, k + 1)), np.ones(k, np.bool_)
+    for a in range(k + 1):
+        for b in range(k + 1):
+            A[a, b] = gram.G[chosen[a], chosen[b]]
+    used, paid = np.zeros(len(gram.effects), np.int16), 0.0
     for m in range(k):
-        gram[m] = G[columns[chosen[m]]][columns[chosen]]
-    V = np.linalg.inv(gram)
-    beta = V @ G[y][columns[chosen]]
-    while True:  # backward, by downdating the inverse
-        best, top = -1, 0.0
+        _sweep(A, m)
+        paid += cost if used[gram.owner[chosen[m]]] else cost + gram.entry
+        used[gram.owner[chosen[m]]] += 1
+    while True:
+        best, top, refund = -1, 0.0, 0.0
         for m in range(k):
-            if not kept[m]:
-                continue
-            loss = n / 2 * np.log1p(beta[m] ** 2 / (V[m, m] * rss))
-            gain = (cost if used[owner[chosen[m]]] > 1 else cost + entry) - loss
-            if gain > top:
-                best, top = m, gain
+            price = cost if used[gram.owner[chosen[m]]] > 1 else cost + gram.entry
+            if kept[m]:
+                gain = price - n / 2 * np.log1p(-A[m, k] * A[m, k] / (A[m, m] * rss))
+                if gain > top:
+                    best, top, refund = m, gain, price
         if best < 0:
-            break
-        column = V[best] / V[best, best]
-        rss += beta[best] ** 2 / V[best, best]
-        beta -= beta[best] * column
-        V -= np.outer(V[best].copy(), column)
-        kept[best] = False
-        used[owner[chosen[best]]] -= 1
-    return -n / 2 * np.log(rss) - cost * kept.sum() - entry * (used > 0).sum(), chosen, kept
+            return -n / 2 * np.log(rss) - paid, kept
+        rss -= A[best, k] * A[best, k] / A[best, best]
+        _sweep(A, best)
+        kept[best], paid = False, paid - refund
+        used[gram.owner[chosen[best]]] -= 1
+
+
+@compiled()
+def _sweep(A: np.ndarray, m: int) -> None:
+    """Take column m into the regression that the symmetric A holds, or out of it.
+
+    For a column that is in, A[m, -1] is its coefficient, and -A[m, m] the coefficient's variance.
+    """
+    pivot = A[m, m]
+    for a in range(len(A)):
+        if a != m:
+            weight = A[a, m] / pivot
+            for b in range(len(A)):
+                A[a, b] -= weight * A[m, b]
+            A[a, m] = weight
+    for b in range(len(A)):
+        A[m, b] /= pivot
+    A[m, m] = -1 / pivot
