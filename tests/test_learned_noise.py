@@ -7,7 +7,7 @@ from scipy import optimize, stats
 from scipy.special import log_softmax
 
 import score
-from score.estimators.score_gp import density, noise, smooth
+from score.estimators.score_gp import density, noise, smooth, tolls
 from score.estimators.score_gp.columns import Columns, rank_features, spread, standardised
 from score.estimators.score_gp.learned import WARP_COST, LearnedScore, SmoothScore
 from score.estimators.score_gp.ridge import Design, explained, ridge
@@ -101,13 +101,14 @@ def test_classes_and_numbers_are_scored_on_one_scale(rng):
     columns = Columns(rng.integers(6, size=(2000, 1)).astype(float), [])  # spread, it is uniform
     evidence = [fit(columns, 0, ()).evidence for fit in (smooth.classify, smooth.regress)]
     uniform = 2000 * (np.log(2 * np.pi * np.e) / 2 - np.log(np.ptp(columns.y[:, 0])))
-    assert evidence == pytest.approx([uniform] * 2, abs=12)
+    assert evidence == pytest.approx([noise.TRUST * uniform] * 2, abs=12)
 
 
 def test_the_warp_is_credited_with_its_jacobian(rng):
     y = np.exp(0.7 * rng.normal(size=2000))
     jacobian = np.log(y.std() / (np.log(y).std() * y)).sum()
-    assert SmoothScore(y[:, None], []).credit(1) + WARP_COST == pytest.approx(jacobian, abs=20)
+    credit = SmoothScore(y[:, None], []).credit(1) + WARP_COST
+    assert credit / noise.TRUST == pytest.approx(jacobian, abs=20)
 
 
 @pytest.mark.parametrize("noise_law", [stats.norm(), stats.expon()])
@@ -193,3 +194,65 @@ def test_a_category_is_one_node_whatever_its_levels_are_called(levels, rng):
 def test_gaussian_noise_refuses_categories():
     with pytest.raises(score.InputError, match="score_flex"):
         score.ScoreGP(categorical=[0]).check_params()
+
+
+def readings(rng, n=600):
+    """A level, read with error, and two things that follow the level itself."""
+    level = rng.uniform(-2, 2, n)
+    clean = np.column_stack([level, np.tanh(level), np.exp(level / 2)])
+    return standardised(clean) + [0.1, 0.15, 0.15] * rng.normal(size=(n, 3))
+
+
+def test_tolls_match_a_least_squares_fit_of_each_pair(rng):
+    columns = Columns(np.column_stack([readings(rng), rng.normal(size=600)]), [])
+
+    def gain(F, y):
+        return -300 * np.log(np.mean((y - F @ np.linalg.lstsq(F, y)[0]) ** 2))
+
+    def naive(i, j):
+        both = [(columns.smooth[a], b) for a, b in ((i, j), (j, i))]
+        shared = max(gain(F, columns.y[:, 4 + b]) for F, b in both)
+        bend = min(gain(F, columns.y[:, b]) - gain(F[:, :1], columns.y[:, b]) for F, b in both)
+        most = tolls.BEND_FACTOR * (bend - tolls.CHANCE_BEND)
+        return max(min(tolls.SHARE * shared - tolls.FREE, most), 0)
+
+    pairs = np.triu_indices(4, 1)
+    T = tolls.tolls(columns)
+    np.testing.assert_allclose(T[pairs], [naive(i, j) for i, j in zip(*pairs, strict=True)])
+    assert np.array_equal(T, T.T) and T[0, 1] > 50 and not T[3, :3].any()
+
+
+def test_a_second_reading_of_a_cause_is_not_a_second_cause(rng, monkeypatch):
+    X = readings(rng)
+    assert flex(X).adjacency_.sum() == 2
+    monkeypatch.setattr(tolls, "SHARE", 0)
+    assert flex(X).adjacency_.sum() == 3
+
+
+def test_near_copies_in_a_linear_system_are_both_causes(rng):
+    X = rng.uniform(-1, 1, (1000, 3))
+    X[:, 1] += 5 * X[:, 0]
+    X[:, 2] += 2 * X[:, 0] + X[:, 1]
+    assert np.argwhere(flex(X).adjacency_).tolist() == [[0, 1], [0, 2], [1, 2]]
+
+
+def flickering(rng, n=1000):
+    """A setting that splits one unsteady light between two sensors."""
+    share, light = rng.uniform(1, 5, (n, 1)), 1 + 0.15 * rng.normal(size=(n, 1))
+    sensors = np.hstack([share, 6 - share]) * (light + 0.1 * rng.normal(size=(n, 2)))
+    return np.hstack([share, sensors])
+
+
+def test_effects_that_only_share_noise_are_parted(rng):
+    model = flex(X := flickering(rng))
+    assert np.argwhere(model.adjacency_).tolist() == [[0, 1], [0, 2]]
+    assert "shared noise" in model.estimate_.note
+    assert flex(X, prior=score.Prior(required=[(1, 2)])).adjacency_[1, 2]
+
+
+@pytest.mark.parametrize("mechanism", [np.sin, np.positive])
+def test_a_true_edge_between_siblings_stays(mechanism, rng):
+    X = rng.uniform(-1.5, 1.5, (600, 3))
+    X[:, 1] += X[:, 0]
+    X[:, 2] += X[:, 0] + 2 * mechanism(X[:, 1])
+    assert np.argwhere(flex(X).adjacency_).tolist() == [[0, 1], [0, 2], [1, 2]]

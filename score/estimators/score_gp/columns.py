@@ -80,7 +80,7 @@ def rank_features(x: np.ndarray) -> np.ndarray:
     order = np.argsort(x)  # searching in order is several times quicker
     place = np.empty(len(x), int)
     place[order] = (np.searchsorted(cuts, ranked) + np.searchsorted(cuts, ranked, "right")) // 2
-    F = _BY_RANK[place]
+    F = _BY_RANK.T.take(place, axis=1).T  # by columns, which makes sums over the rows quick
     return F - F.mean(axis=0)
 
 
@@ -90,9 +90,8 @@ def quadratic(X: np.ndarray) -> np.ndarray:
     Among correlated parents it is often a small difference that matters, which no pair shows.
     """
     values, vectors = np.linalg.eigh(X.T @ X / len(X))
-    Z = np.clip(X @ (vectors / np.sqrt(np.maximum(values, 1e-6))) @ vectors.T, -5, 5)
-    i, j = np.triu_indices(X.shape[1])
-    return standardised(Z[:, i] * Z[:, j])
+    Z = np.clip(vectors / np.sqrt(np.maximum(values, 1e-6)) @ vectors.T @ X.T, -5, 5)
+    return standardised(np.vstack([z * Z[i:] for i, z in enumerate(Z)]).T)
 
 
 class Columns:

@@ -12,7 +12,8 @@ from score.estimators.score_gp.learned import LearnedModel, LearnedScore, Smooth
 from score.estimators.score_gp.odds import log_odds
 from score.estimators.score_gp.proxies import prefer_sources
 from score.estimators.score_gp.search import Search
-from score.estimators.score_gp.stages import Stages
+from score.estimators.score_gp.siblings import part_siblings
+from score.estimators.score_gp.stages import Stages, first_order
 from score.estimators.score_gp.start import starting_graph
 
 
@@ -33,8 +34,8 @@ def learned(
     def judge(j: int, parents: tuple[int, ...]) -> float:
         return smooth.regression(j, parents).evidence - stages.penalty * len(parents)
 
-    order, _ = stages.score_order(smooth.columns.y[:, :d], known)
-    start, order = starting_graph(some, order, known, categorical, judge)
+    order = first_order(smooth.columns.y[:, :d], known)
+    start, order = starting_graph(some, order, known, categorical, judge, stages.n_jobs)
     score = LearnedScore(some, categorical, smooth)
     search = Search(score, stages.penalty, known, stages.n_jobs)
     search.run(start, order)
@@ -45,16 +46,19 @@ def learned(
 
     if m < n:
         # With enough rows the slightest misfit would buy an edge, so all costs grow with n.
-        everything = SmoothScore(X, categorical, scale, shape, worth=m / n)
+        smooth = SmoothScore(X, categorical, scale, shape, worth=m / n)
         for model in search.models:
             if isinstance(model, LearnedModel) and model.rough and model.process is not None:
                 f = score.processes.predict(model.process, X, stages.rows)
-                everything.functions[model.node] = model.parents, f
-        start, search = search.graph(), Search(everything, stages.penalty, known, stages.n_jobs)
+                smooth.functions[model.node] = model.parents, f
+        start, search = search.graph(), Search(smooth, stages.penalty, known, stages.n_jobs)
         search.run(start, order)
         prefer_sources(search, m)
         order = causal_order(search.graph() | known.before, prefer=order)
 
+    parted = part_siblings(search, smooth)
     back = np.ix_(np.argsort(came_from), np.argsort(came_from))
     note = stages.note(n) and join_notes(stages.note(n), "regressions on all")
+    if parted:
+        note = join_notes(note, f"edges put down to shared noise and left out: {parted}")
     return Estimate(search.graph()[back], came_from[order], None, note, log_odds(search)[back])

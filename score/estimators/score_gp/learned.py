@@ -15,8 +15,10 @@ from score.estimators.score_gp.noise import learn_scale, noise_gain, scale_featu
 from score.estimators.score_gp.ridge import explained
 from score.estimators.score_gp.search import NodeModel
 from score.estimators.score_gp.smooth import SmoothFit, classify, regress
+from score.estimators.score_gp.tolls import tolls
 
 WARP_COST = 5.0  # nats
+PARENT_COST = 2.0  # a regression can switch a parent off for nothing, where a process pays this
 HOPE = 5.0  # nats by which a process's noise may gain more than the regression's did
 SCREEN_FEATURES = 5
 
@@ -49,6 +51,7 @@ class SmoothScore:
     ) -> None:
         self.columns = Columns(X, categorical)
         self.scale, self.shape, self.worth = scale, shape, worth
+        self.tolls = tolls(self.columns)
         self.functions: dict[int, tuple[tuple[int, ...], np.ndarray]] = {}
         self._leading = [
             F[:, : None if discrete else SCREEN_FEATURES].astype("f4")
@@ -58,23 +61,41 @@ class SmoothScore:
 
     def regression(self, node: int, parents: tuple[int, ...]) -> SmoothFit:
         if (node, parents) not in self._fits:
-            columns, fits = self.columns, []
-            if columns.classes[node] is not None:
-                fits.append(classify(columns, node, parents))
-            if not columns.discrete[node]:
-                needs, f = self.functions.get(node, ((), None))
-                extra = [f[:, None]] if f is not None and set(needs) <= set(parents) else []
-                fits.append(regress(columns, node, parents, extra, self.scale, self.shape))
-                if parents and (credit := self.credit(columns.d + node)) > 0:
-                    fit = regress(columns, columns.d + node, parents, extra, self.scale)
-                    fits.append(replace(fit, evidence=fit.evidence + credit))
-            self._fits[node, parents] = max(fits, key=lambda fit: fit.evidence)
+            self._fits[node, parents] = self._best_fit(node, parents, [])
         return self._fits[node, parents]
+
+    def with_noise_of(self, other: NodeModel, node: int, parents: tuple[int, ...]) -> float:
+        """The evidence of ``node`` on ``parents`` and on the residuals of ``other``.
+
+        The weight of those may vary with the parents. They pay what ``other`` would as a parent.
+        """
+        fit = self.regression(other.node, other.parents)
+        r = standardised((fit.E[:, :1] / fit.weight[:, None]).astype(float))
+        varying = np.hstack([r * self.columns.bounded[c] for c in other.parents])
+        cost = PARENT_COST + self.tolls[other.node, node]
+        return self._best_fit(node, parents, [r, varying]).evidence - cost
+
+    def _best_fit(self, node: int, parents: tuple[int, ...], extra: list[np.ndarray]) -> SmoothFit:
+        columns, fits = self.columns, []
+        if columns.classes[node] is not None:
+            fits.append(classify(columns, node, parents))
+        if not columns.discrete[node]:
+            needs, f = self.functions.get(node, ((), None))
+            if f is not None and set(needs) <= set(parents):
+                extra = [*extra, f[:, None]]
+            fits.append(regress(columns, node, parents, extra, self.scale, self.shape))
+            if parents and (credit := self.credit(columns.d + node)) > 0:
+                fit = regress(columns, columns.d + node, parents, extra, self.scale)
+                fits.append(replace(fit, evidence=fit.evidence + credit))
+        fit = max(fits, key=lambda fit: fit.evidence)
+        cost = PARENT_COST * len(parents) + self.tolls[parents, node].sum()
+        return replace(fit, evidence=fit.evidence - cost)
 
     def credit(self, target: int) -> float:
         """What turns the evidence for a column's normal scores into evidence for the column.
 
-        That is the warp's log Jacobian, which equals the gain of the column's own density.
+        That is the warp's log Jacobian, which equals the gain of the column's own density, and
+        counts as that does.
         """
         node = target - self.columns.d
         return self.regression(node, ()).gain - WARP_COST if node >= 0 else 0.0
@@ -125,7 +146,8 @@ class LearnedScore:
         if not parents or near.process is None:
             return self.smooth.fit(parents, near, bar) if parents else self.root(near.node)
         node, fit = near.node, self.smooth.regression(near.node, parents)
-        credit, start = self.smooth.credit(fit.target), replace(near.process, node=fit.target)
+        credit = self.smooth.credit(fit.target) - self.smooth.tolls[parents, node].sum()
+        start = replace(near.process, node=fit.target)
         hope = credit + HOPE + max(fit.gain, near.gain * (near.process.node == fit.target))
         process = self.processes.fit(parents, start, max(bar, fit.evidence) - hope)
         ceiling = max(process.evidence, process.ceiling) + hope
@@ -140,10 +162,10 @@ class LearnedScore:
     def noise_gain(self, process: Process) -> float:
         """What the learned noise adds to the evidence of a process."""
         columns = self.smooth.columns
+        groups = scale_features(columns, process.parents if self.smooth.scale else ())
 
         def gain(r: np.ndarray, mean: np.ndarray) -> float:
-            groups = scale_features(columns, process.parents, mean) if self.smooth.scale else []
-            return noise_gain(r, learn_scale(r, groups), self.smooth.shape)
+            return noise_gain(r, learn_scale(r, groups(mean)), self.smooth.shape)
 
         # The fit's own residuals are at hand. If they look Gaussian, that saves an inverse.
         if gain(process.Z[:, 0].astype(float), np.zeros(1)) < 1:

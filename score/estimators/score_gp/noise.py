@@ -1,6 +1,6 @@
 """The noise of one node, σ(parents) · ε, learned from the residuals of any model of its mean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -16,6 +16,9 @@ from score.estimators.score_gp.columns import (
 from score.estimators.score_gp.density import shape_gain
 from score.estimators.score_gp.ridge import Design, passes
 
+# Between near copies both directions fit almost alike, and small misfits would decide. Counting the
+# shape at a little under its worth settles those for the direction with the plainer densities.
+TRUST = 0.9
 ROBUST = 6.0  # a residual counts as at most this many mean sizes
 STEPS = 8
 WIDEST = 4.0  # log σ stays within this of its mean
@@ -29,14 +32,21 @@ class Scale:
     cost: float
 
 
-def scale_features(columns: Columns, parents: Sequence[int], mean: np.ndarray) -> list[np.ndarray]:
-    """Each parent's own, their products, and the fitted mean's: noise often grows with it."""
+def scale_features(
+    columns: Columns, parents: Sequence[int]
+) -> Callable[[np.ndarray], list[np.ndarray]]:
+    """The groups for a fitted mean (n,): each parent's own, their products, and the mean's.
+
+    Noise often grows with the mean.
+    """
     groups = [columns.bounded[c] for c in parents]
     if 1 < len(parents) <= MOST_QUADRATIC:
         groups.append(quadratic(np.hstack([F[:, :1] for F in groups])) / 2)
-    if len(parents) > 1 and mean.var() > 0.1:
-        groups.append(rank_features(mean))
-    return groups
+
+    def at(mean: np.ndarray) -> list[np.ndarray]:
+        return [*groups, rank_features(mean)] if len(parents) > 1 and mean.var() > 0.1 else groups
+
+    return at
 
 
 def learn_scale(r: np.ndarray, groups: Sequence[np.ndarray]) -> Scale | None:
@@ -44,6 +54,8 @@ def learn_scale(r: np.ndarray, groups: Sequence[np.ndarray]) -> Scale | None:
 
     Sizes lose little to squares under Gaussian noise, and withstand heavy tails.
     """
+    if not groups:
+        return None
     size = np.abs(r) / max(np.abs(r).mean(), 1e-150)
     u = np.minimum(size, ROBUST)
     design, waiting, eta = Design(len(r), [], 0), list(groups), np.zeros(len(r))
@@ -53,9 +65,10 @@ def learn_scale(r: np.ndarray, groups: Sequence[np.ndarray]) -> Scale | None:
             passed = [passes(F, standard) for F in waiting]
             if step == 0 and not any(passed):
                 return None
-            design.add(list(compress(waiting, passed)), 0.03, np.log(len(groups)))
-            waiting = [F for F, taken in zip(waiting, passed, strict=True) if not taken]
-            G = design.F.T @ design.F
+            if any(passed):
+                design.add(list(compress(waiting, passed)), 0.03, np.log(len(groups)))
+                waiting = [F for F, taken in zip(waiting, passed, strict=True) if not taken]
+                G = design.F.T @ design.F
         dispersion = max(u.var(), 0.1)
         V, freedom, occam = design.posterior(G / dispersion)
         beta = V @ ((eta + u - 1) @ design.F) / dispersion
@@ -78,7 +91,10 @@ def noise_gain(r: np.ndarray, scale: Scale | None, shape: bool = True) -> float:
     It is the better of a constant scale and ``scale``, each with a learned shape.
     """
     plain = shape_gain(r) if shape else 0.0
-    if scale is None:
-        return plain
-    scaled = gaussian(r, scale.sigma) - gaussian(r, np.ones(len(r))) - scale.cost
-    return max(plain, scaled + (shape_gain(r / scale.sigma) if shape else 0.0))
+    if scale is not None:
+        by_scale = gaussian(r, scale.sigma) - gaussian(r, np.ones(len(r))) - scale.cost
+        by_shape = shape_gain(r / scale.sigma) if shape else 0.0
+        # Chosen at their full worth, or a σ that happens to be large at an outlier would win.
+        if by_scale + by_shape > plain:
+            return by_scale + TRUST * by_shape
+    return TRUST * plain

@@ -24,7 +24,7 @@ class Design:
     def add(self, groups: Sequence[np.ndarray], a: float, cost: float) -> None:
         """``cost``: nats for having picked each of these groups among others."""
         sizes = [F.shape[1] for F in groups]
-        self.F = np.hstack([self.F, *groups])
+        self.F = np.vstack([F.T for F in (self.F, *groups)]).T  # by columns, as the groups are
         self.group = np.append(self.group, len(self.a) + np.repeat(np.arange(len(sizes)), sizes))
         self.group = self.group.astype(int)
         self.a = np.append(self.a, np.full(len(sizes), a))

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from score.estimators.score_gp.columns import MOST_QUADRATIC, Columns, quadratic, standardised
-from score.estimators.score_gp.noise import gaussian, learn_scale, noise_gain, scale_features
+from score.estimators.score_gp.noise import TRUST, gaussian, learn_scale, noise_gain, scale_features
 from score.estimators.score_gp.ridge import Design, critical, passes, ridge
 
 ROUNDS = 3
@@ -64,7 +64,8 @@ class Products:
         }
         best = sorted((pair for pair in surplus if surplus[pair] > 0), key=surplus.__getitem__)
         best = best[-NEW_PRODUCTS:]
-        design.add([_product(self.factors[i], self.factors[j]) for i, j in best], a, self.cost)
+        if best:
+            design.add([_product(self.factors[i], self.factors[j]) for i, j in best], a, self.cost)
         self.waiting = [pair for pair in self.waiting if pair not in best]
         return bool(best)
 
@@ -87,18 +88,19 @@ def regress(
     curves = [columns.smooth[c][:, int(not columns.discrete[c]) :] for c in parents]
     design = Design(n, [*lines, *curves, *extra], 0.1)
     products = Products([columns.low[c] for c in parents])
-    w = np.ones(n)
+    w, scales = np.ones(n), scale_features(columns, parents if scaled else ())
     optional = {"bend": _bend} if len(parents) > 1 else {}
     if 2 < len(lines) <= MOST_QUADRATIC:
-        optional["quadratic"] = lambda mean: quadratic(np.hstack(lines))
-        optional["factor"] = lambda mean: _factor(mean, np.hstack(lines))
+        squares = quadratic(np.hstack(lines))
+        optional["quadratic"] = lambda mean: squares
+        optional["factor"] = lambda mean: _factor(mean, squares)
     for left in range(ROUNDS - 1, -1, -1):
         fit = ridge(design, y, w, updates=5 if left == ROUNDS - 1 else 3)
         mean = design.F @ fit.beta
         leverage = np.minimum(w * np.einsum("ap,ap->a", design.F @ fit.V, design.F), 1 - 1e-9)
         # The residual without the row is (y - mean) / (1 - h), and its variance 1 / (1 - h).
         r = (y - mean) / np.sqrt(1 - leverage)
-        scale = learn_scale(r, scale_features(columns, parents, mean)) if scaled else None
+        scale = learn_scale(r, scales(mean))
         sigma = np.ones(n) if scale is None else scale.sigma
         size = np.abs(r / sigma)
         tame = np.minimum(1, HUBER * size.mean() / np.maximum(size, 1e-150)) if shaped else 1.0
@@ -143,7 +145,9 @@ def classify(columns: Columns, node: int, parents: Sequence[int]) -> SmoothFit:
         E = E[:, 1:]
         if round_ == ROUNDS - 1 or not products.admit(design, E, np.ones(n), 0.1):
             break
-    evidence += n * np.log(2 * np.pi * np.e) / 2 - columns.cells[node]
+    as_density = n * np.log(2 * np.pi * np.e) / 2 - columns.cells[node]
+    own_shape = max(counts @ np.log(counts / n) + as_density, 0)
+    evidence += as_density - (1 - TRUST) * own_shape  # as a number's shape counts
     evidence += np.log1p(design.a[0] * counts[1:] * (1 - counts[1:] / n)).sum() / 2  # as in ridge
     return SmoothFit(evidence, 0.0, E.astype("f4"), np.ones(n, "f4"), node)
 
@@ -181,11 +185,11 @@ def _bend(mean: np.ndarray) -> np.ndarray:
     Parents that multiply, or that add up inside a curve, bend the fit against its own mean.
     """
     z = np.clip(standardised(mean), -4, 4)
-    F = standardised(np.column_stack([z**2, z**3]))
+    F = standardised(np.column_stack([z * z, z * z * z]))
     return standardised(F - np.outer(z, z @ F) / len(z)) * [1, 0.5]
 
 
-def _factor(mean: np.ndarray, X: np.ndarray) -> np.ndarray:
-    """The fitted mean times products of the parents X (n, k): some parents may scale the others."""
-    z, F = np.clip(standardised(mean), -4, 4), quadratic(X)
+def _factor(mean: np.ndarray, F: np.ndarray) -> np.ndarray:
+    """The fitted mean times the parents' products F (n, q): some parents may scale the others."""
+    z = np.clip(standardised(mean), -4, 4)
     return standardised(z[:, None] * F - np.outer(z, z**2 @ F) / len(z))

@@ -39,9 +39,6 @@ class Stages:
         order = causal_order(A | known.before, prefer=order)
         return Estimate(A, order, None, self.note(len(X)), log_odds(search))
 
-    def score_order(self, X: np.ndarray, known: Constraints) -> tuple[np.ndarray, str]:
-        return first_order(X, known), ""
-
     def note(self, n: int) -> str:
         m = len(self.rows)
         return f"Gaussian processes on {m} of the {n} rows" if m < n else ""

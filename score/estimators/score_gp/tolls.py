@@ -1,0 +1,32 @@
+"""What an edge between two near copies must bring, beyond the penalty.
+
+Where a cause is measured with error, every other reading of it sharpens the prediction a little.
+So an edge must keep a share of what its two ends tell of each other on their own.
+"""
+
+import numpy as np
+
+from score.estimators.score_gp.columns import Columns
+
+SHARE = 0.15
+FREE = 5.0  # nats of toll that are waived, so that weak edges pay none
+CHANCE_BEND = 10.0  # nats that ten splines can gain on a straight line
+BEND_FACTOR = 5.0
+
+
+def tolls(columns: Columns) -> np.ndarray:
+    """(d, d) in nats. It is symmetric, so it favours neither direction.
+
+    A relation that is straight either way round pays nothing. There a second reading cannot be
+    told from a second cause, and the true causes in a linear system are often near copies.
+    """
+    n, d = columns.n, columns.d
+    curve, line = np.empty((2, d, 2 * d))
+    for i, F in enumerate(columns.smooth):
+        R2 = (np.linalg.qr(F)[0].T @ columns.y) ** 2 / n
+        curve[i], line[i] = -n / 2 * np.log(np.maximum([1 - R2.sum(axis=0), 1 - R2[0]], 1e-6))
+    # Normal scores for the dependence, which a few outliers must not make.
+    shared, bend = curve[:, d:], (curve - line)[:, :d]
+    shared, bend = np.maximum(shared, shared.T), np.minimum(bend, bend.T)
+    T = np.maximum(np.minimum(SHARE * shared - FREE, BEND_FACTOR * (bend - CHANCE_BEND)), 0)
+    return T * np.outer(~columns.discrete, ~columns.discrete)
