@@ -124,6 +124,13 @@ def test_a_tree_matches_the_naive_one(m):
     assert total[:m].sum() == pytest.approx(120 * y.var(), rel=1e-5)
 
 
+def test_the_trees_draw_what_the_generator_would():
+    bits, rng = np.random.default_rng(0).bit_generator.random_raw(50), np.random.default_rng(0)
+    uniforms, offsets = trees._draws(bits.view(np.uint32), 60)
+    assert np.array_equal(uniforms, rng.random(60, np.float32))
+    assert np.array_equal(offsets, rng.integers(0, trees.UNIFORMS, 40))
+
+
 def test_cached_trees_are_renewed_when_the_lanes_change():
     source = Path(lanes.__file__).read_text(encoding="utf-8")
     assert f"{zlib.crc32(source.encode()):08x}" == trees.LANES_CRC

@@ -61,9 +61,20 @@ def importances(
     total = np.zeros(wide.shape[1])
     for trees in batches:
         for _ in range(trees):
-            uniforms = rng.random(UNIFORMS + len(total), np.float32)
-            _grow(wide, target, m, uniforms, rng.integers(0, UNIFORMS, (n,)), total)
+            bits = rng.bit_generator.random_raw((UNIFORMS + len(total) + n + 1) // 2)
+            _grow(wide, target, m, *_draws(bits.view(np.uint32), UNIFORMS + len(total)), total)
         yield total[:m] / total.sum()
+
+
+@compiled()
+def _draws(bits: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """So many uniforms, then offsets. The generator's own methods take three times as long."""
+    uniforms, offsets = np.empty(count, "f4"), np.empty(len(bits) - count, np.int64)
+    for k in range(count):
+        uniforms[k] = np.float32(np.int32(bits[k] >> 8)) * np.float32(2.0**-24)
+    for k in range(len(offsets)):
+        offsets[k] = np.int64(bits[count + k]) * UNIFORMS >> 32
+    return uniforms, offsets
 
 
 @compiled(error_model="numpy")
