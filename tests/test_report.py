@@ -14,7 +14,7 @@ import pytest
 from invented import FOUR, HOSTILE, METRICS, PAPER, data_sets, study, summary
 
 from score.bench.render import contents, drawings, formats, render, report
-from score.bench.render.figures import curves, points
+from score.bench.render.figures import canvas, curves, points, scatters
 from score.bench.render.figures.canvas import Canvas
 from score.bench.render.summarising import summarise
 from score.bench.render.summary import SECONDS
@@ -203,3 +203,12 @@ def test_the_drawn_errors_add_up_to_the_shd():
 def test_a_folder_without_runs_is_refused(tmp_path, capsys):
     assert main(["figures", str(tmp_path)]) == 2
     assert "no runs.csv" in capsys.readouterr().err
+
+
+def test_a_huge_study_draws_fewer_figures_and_says_so(monkeypatch):
+    monkeypatch.setattr(canvas, "HUGE", 4)
+    groups = [data_sets({"generator": "toy", "k": k}, {"a": k + 2}, 2) for k in range(5)]
+    found = summary(*groups)
+    (picture,) = points.pictures(found)
+    assert picture.name == "shd" and "score plot" in picture.caption
+    assert "first 4 of 5 scenarios" in next(scatters.against_time(found)).caption

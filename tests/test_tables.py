@@ -282,3 +282,18 @@ def test_methods_are_ranked_only_where_they_ran_and_recorded_data_apart():
         (["slow", "b", "a"], "1 simulated scenario"),
         (["b", "a"], "1 recorded scenario"),
     ]
+
+
+def test_cause_effect_pairs_and_other_uncovered_scenarios_get_a_ranking():
+    metrics, three = ("shd", "shd_cpdag", "direction"), {"a": 1, "b": 2, "c": 3}
+    found = summary(
+        data_sets({"generator": "sachs"}, three, metrics=metrics),
+        data_sets({"generator": "syntren"}, three, metrics=metrics),
+        data_sets({"generator": "tuebingen"}, {"a": 1, "b": 2}, metrics=metrics),
+    )
+    headline, fair, shd = (
+        [(r.label, len(r.settings), r.methods[0].label) for r in rankings(found, metric)]
+        for metric in [*found.ranked_by, found.metrics[0]]
+    )
+    assert [block[1:] for block in headline] == [(2, "a"), (1, "b")]
+    assert [block[1] for block in fair] == [2] and [block[1] for block in shd] == [2, 3]

@@ -1,6 +1,7 @@
 """Make a study's tables, figures and report from its runs.csv, with no fitting."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -14,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from score.bench.render import render
 
+    gc.set_threshold(200_000)  # as in a job: a large study is millions of lasting objects
     files = render(args.folder, _choosing.so_far(args.folder))
     print(f"Wrote {len(files)} files. Open {args.folder / 'report.html'}", file=sys.stderr)
     return 0

@@ -114,7 +114,7 @@ def serve(python: str, path: Path | str, files: list[str]) -> int | None:
     with tempfile.TemporaryDirectory(prefix="score-") as folder:
         command = _command(python, Path(folder), _request(path, "serve", files=files))
         with far:
-            process = subprocess.Popen(command, stdin=far)
+            process = subprocess.Popen(command, stdin=far.fileno())
         if near.recv(1):
             _servers[python, path] = near
             return process.pid

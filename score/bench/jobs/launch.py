@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from score.bench.jobs import inherited, keeping, summary, workflow
+from score.bench.jobs import inherited, keeping, store, summary, workflow
 from score.bench.jobs import plan as planning
 from score.bench.jobs.locking import lock
 from score.bench.jobs.outcomes import is_full
@@ -151,10 +151,21 @@ class _Display:
             bar_format="{l_bar}{bar}| {n_fmt}/{total_fmt} fits [{elapsed}{postfix}]",
             disable=None,
         )
+        self.step = ""
+
+    def _relay(self) -> None:
+        """Drawing a large study takes a while, and its job's log says how far it is."""
+        (name,) = self.progress.plan["jobs"]["render"]
+        with suppress(OSError):
+            lines = store.log_of(self.progress.folder / name).read_text(errors="replace")
+            if (step := "".join(lines.splitlines()[-1:])) and step != self.step:
+                self.step = step
+                self.bar.write(f"{self.name}: {step}", file=sys.stderr)
 
     def update(self) -> None:
         progress = self.progress
         progress.update()
+        self._relay()
         done, now = progress.total - len(progress.waiting), time.monotonic()
         left = progress.time_left() if progress.waiting else ""
         self.bar.update(done - self.bar.n)

@@ -1,8 +1,12 @@
 """Tables, figures and report.html from a study's stored results. Nothing here fits a method."""
 
+import sys
+from functools import partial
 from pathlib import Path
 
 from score.bench.results.records import StoredStudy
+
+_QUIET = 90  # methods times scenarios; up to here it takes seconds, and shows no progress
 
 
 def render(folder: Path | str, study: StoredStudy | None = None) -> list[Path]:
@@ -18,7 +22,8 @@ def render(folder: Path | str, study: StoredStudy | None = None) -> list[Path]:
 
     folder = Path(folder)
     summary = summarise(study or read(folder))
-    sections = contents.exhibits(summary)
+    tell = partial(print, file=sys.stderr, flush=True) if summary.size > _QUIET else str
+    sections = contents.exhibits(summary, tell)
     files = {
         path: content
         for exhibits in sections.values()

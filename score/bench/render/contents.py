@@ -29,13 +29,18 @@ CONTENTS: dict[str, list[Callable[[Summary], Iterable[Exhibit]]]] = {
 }
 
 
-def exhibits(summary: Summary) -> dict[str, list[Exhibit]]:
-    """By heading. A name that is taken, as by a metric called rank, gets an underscore."""
+def exhibits(summary: Summary, tell: Callable[[str], object] = str) -> dict[str, list[Exhibit]]:
+    """By heading. A name that is taken, as by a metric called rank, gets an underscore.
+
+    ``tell`` is given a line before each step.
+    """
     found: dict[str, list[Exhibit]] = {}
     taken: set[str] = set()
     with saving.styled():
-        for heading, makers in CONTENTS.items():
-            for exhibit in (exhibit for make in makers for exhibit in make(summary)):
+        steps = [(heading, make) for heading, makers in CONTENTS.items() for make in makers]
+        for done, (heading, make) in enumerate(steps):
+            tell(f"tables and figures: step {done + 1} of {len(steps)} ({heading})")
+            for exhibit in make(summary):
                 while taken & {name.lower() for name in exhibit.paths}:
                     exhibit = replace(exhibit, name=f"{exhibit.name}_")
                 taken |= {name.lower() for name in exhibit.paths}

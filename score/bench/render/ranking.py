@@ -95,16 +95,16 @@ def rankings(
     """Simulations first, then recorded data. By default each scenario goes by its headline.
 
     A method is ranked only where it ran. So the largest block of methods by scenarios comes first,
-    then the largest that has a method left out so far. If the methods were ``chosen``, there is one
-    block: the scenarios that all of them ran. Otherwise oracles stay out.
+    then the largest that has a method or a scenario left out so far. If the methods were
+    ``chosen``, there is one block: the scenarios that all of them ran. Otherwise oracles stay out.
     """
-    for recorded in (False, True):
-        by = {
-            s: m
-            for s in summary.settings
-            if s.is_recorded == recorded
-            and (m := metric or summary.headline(s)).higher_is_better is not None
-        }
+    groups: dict[tuple[bool, Metric], dict[Setting, Metric]] = {}
+    for s in sorted(summary.settings, key=lambda s: (s.is_recorded, s.generator == "tuebingen")):
+        m = metric or summary.headline(s)
+        is_one_class = (s.generator, m.name) == ("tuebingen", "shd_cpdag")
+        if m.higher_is_better is not None and not is_one_class:
+            groups.setdefault((s.is_recorded, m), {})[s] = m
+    for by in groups.values():
         ran = {
             method: {s for s in by if _loss(s, method, by[s]) is not None}
             for method in summary.methods
@@ -112,10 +112,10 @@ def rankings(
         }
         blocks = [set.intersection(*ran.values())] if chosen else list(ran.values())
         teams = [[method for method in ran if block <= ran[method]] for block in blocks]
-        placed: set[Entrant] = set()
+        placed: set[Entrant | Setting] = set()
         for block, team in sorted(zip(blocks, teams, strict=True), key=lambda b: -_size(*b)):
-            if _size(block, team) and not placed >= set(team):
-                placed |= set(team)
+            if _size(block, team) and not placed >= {*team, *block}:
+                placed |= {*team, *block}
                 yield _ranking({s: m for s, m in by.items() if s in block}, team)
 
 
@@ -162,9 +162,9 @@ def _wilcoxon(a: np.ndarray, b: np.ndarray) -> float:
     """
     gaps = a[a != b] - b[a != b]
     doubled = (2 * _ranks(np.abs(gaps).round(9))).astype(int)
-    null = np.zeros(doubled.sum() + 1)
-    null[0] = 1
+    tail = np.zeros(min(doubled[gaps > 0].sum(), doubled[gaps < 0].sum()) + 1)
+    tail[0] = 1
     for step in doubled:
-        null = (null + np.roll(null, step)) / 2
-    smaller = min(doubled[gaps > 0].sum(), doubled[gaps < 0].sum())
-    return min(1.0, 2 * float(null[: smaller + 1].sum()))
+        tail[step:] += tail[:-step]
+        tail /= 2
+    return min(1.0, 2 * float(tail.sum()))

@@ -6,7 +6,7 @@ They are placed from the measured text, since a layout engine takes seconds on t
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +27,8 @@ from score.writing.escaping import one_line, plot_text
 
 _SPAN = {1: 330, 2: 230, 3: 180}  # of a panel when no width is asked for; past three, 145
 _NARROWEST = 8  # ems; a panel that would be narrower moves to the next row
+#: Past this many methods times scenarios, a report draws less. `score plot` draws all it is asked.
+HUGE = 800
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,15 @@ class Canvas:
                 axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
             found.append(axes)
         return figure, found
+
+
+def abridged(summary: Summary) -> tuple[Summary, str]:
+    """The scenarios for a report's lesser figures, and what their captions must then add."""
+    if summary.size <= HUGE:
+        return summary, ""
+    kept = summary.settings[: max(4, HUGE // len(summary.methods) // 8 * 4)]
+    words = f" The first {len(kept)} of {len(summary.settings)} scenarios are drawn."
+    return replace(summary, settings=kept), words * (kept != summary.settings)
 
 
 def em(setting: Any = "font.size") -> float:

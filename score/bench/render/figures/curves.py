@@ -19,15 +19,21 @@ from score.bench.results.derived import file_stem
 from score.core.errors import InputError, listing
 
 _SIZES = {"n": "Samples n", "d": "Variables d"}
+_FEW = 6  # methods; the bands of more hide each other, and two points for each say little
 
 
 def pictures(summary: Summary) -> Iterator[Picture]:
+    is_crowded = len(summary.methods) > _FEW
     for x in varied(summary):
+        if is_crowded and x not in _SIZES and max(map(len, lines(summary, x))) < 3:
+            continue
         for metric in [*summary.metrics[:1], *([SECONDS] if x in _SIZES else [])]:
             if lines(summary, x, metric):
                 name = f"curve_{x}" + ("_seconds" if metric == SECONDS else "")
-                caption = f"Mean {metric.label} against {x}, with its 95% bootstrap interval."
-                yield picture(draw(Canvas(summary), x, metric), file_stem(name), caption)
+                caption = f"Mean {metric.label} against {x}"
+                caption += "." if is_crowded else ", with its 95% bootstrap interval."
+                figure = draw(Canvas(summary), x, metric, bands=not is_crowded)
+                yield picture(figure, file_stem(name), caption)
 
 
 def varied(summary: Summary) -> list[str]:
@@ -49,7 +55,7 @@ def lines(summary: Summary, x: str, metric: Metric | None = None) -> list[dict[f
     return [dict(sorted(line.items())) for line in found.values() if len(line) > 1]
 
 
-def draw(on: Canvas, x: str, metric: Metric) -> Figure:
+def draw(on: Canvas, x: str, metric: Metric, bands: bool = True) -> Figure:
     summary = on.summary
     if not (found := lines(summary, x, metric)):
         others = listing(varied(summary)) or "no number"
@@ -71,7 +77,8 @@ def draw(on: Canvas, x: str, metric: Metric) -> Figure:
         for method in drawn:
             points = {at: y for at, s in line.items() if (y := s.spread(method, metric)) and y.n}
             if points:
-                _line(axes, points, on.looks[method.label], metric, min(0.18, 0.8 / len(drawn)))
+                shade = bands * min(0.18, 0.8 / len(drawn))
+                _line(axes, points, on.looks[method.label], metric, shade)
         _x_axis(axes, sorted({at for each in found for at in each}))
         if metric == SECONDS:
             axes.set_yscale("log")
@@ -91,7 +98,7 @@ def _line(
     # A slope between two machines' times would mean nothing.
     is_joined = len({y.machines for y in points.values()}) == 1
     axes.plot(list(points), mean, ls="-" if is_joined else "", **look)
-    if is_joined:
+    if is_joined and shade:
         axes.fill_between(list(points), low, high, color=look["color"], alpha=shade, lw=0)
     for (at, y), height in zip(points.items(), mean, strict=True):
         if y.shortfall or not is_joined or at == max(points):  # one letter serves a whole line

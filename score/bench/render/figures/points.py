@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -22,11 +23,12 @@ _MINOR = ("precision", "recall", "parent_aid", "auroc", "skeleton_f1")
 
 
 def pictures(summary: Summary) -> Iterator[Picture]:
-    is_large = len(summary.settings) * len(summary.methods) > _LARGE
-    for metric in summary.distinct_metrics:
-        if is_large and metric.name in _MINOR and metric != summary.metrics[0]:
+    for metric in summary.distinct_metrics[: 1 if summary.size > canvas.HUGE else None]:
+        if summary.size > _LARGE and metric.name in _MINOR and metric != summary.metrics[0]:
             continue
         caption = summary.titled(f"{metric.label} by method and scenario") + "."
+        if summary.size > canvas.HUGE:
+            caption += " `score plot --y` draws the other metrics."
         yield picture(draw(Canvas(summary), metric), file_stem(metric.name), caption)
 
 
@@ -62,21 +64,29 @@ def draw(on: Canvas, metric: Metric) -> Figure:
     lift = 0.17 if theirs else 0
     for axes, setting in zip(panels, settings, strict=True):
         across = axes.get_yaxis_transform()
+        # A band holds a method's seeds and its published mark together.
+        bands = [
+            [(0, y - 0.5), (1, y - 0.5), (1, y + 0.5), (0, y + 0.5)]
+            for y in range(0, len(methods), 2)
+        ]
+        shading = PolyCollection(bands, transform=across, color="grey", alpha=0.1, lw=0)
+        axes.add_collection(shading, autolim=False)
+        means = []
         for row, (method, spread) in enumerate(zip(methods, spreads[setting], strict=True)):
             colour = on.looks[method.label]["color"]
-            if row % 2 == 0:  # a band holds a method's seeds and its published mark together
-                axes.axhspan(row - 0.5, row + 0.5, color="grey", alpha=0.1, lw=0)
             if spread and spread.mean is not None:
                 jitter = np.linspace(-0.15, 0.15, spread.n) if spread.n > 1 else np.zeros(1)
                 look = on.looks[method.label]
                 look = look | {"ms": 0.8 * look["ms"], "mew": 0, "alpha": 0.7, "ls": ""}
-                axes.plot(spread.arrays[0], row - lift + jitter, **look)
-                axes.plot(spread.mean, row - lift, **_MEAN)
+                axes.add_line(Line2D(spread.arrays[0], row - lift + jitter, **look))
+                means.append((spread.mean, row - lift))
             if text := _remark(spread):
                 x = 1.01 if spread and spread.n else 0.02
                 axes.text(x, row, text, transform=across, va="center", size="small", c="#555")
             if cell := theirs.get((setting, method)):
                 axes.errorbar(cell.mean, row + 0.28, xerr=cell.sd, lw=0.7, c=colour, **_PUBLISHED)
+        if means:
+            axes.plot(*np.transpose(means), **_MEAN)
         leftmost = axes.get_position().x0 == panels[0].get_position().x0
         axes.set_yticks(*((range(len(methods)), names) if leftmost else ([], [])))
         axes.set_ylim(len(methods) - 0.5, -0.5)

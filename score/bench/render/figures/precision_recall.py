@@ -16,13 +16,14 @@ RECALLS = (np.arange(100) + 0.5) / 100
 
 
 def pictures(summary: Summary) -> Iterator[Picture]:
+    summary, cut = canvas.abridged(summary)
     has_scores = any(fit.scores is not None for fit in summary.stored.fits)
     if (has_scores or any(m.entry.get("family") for m in summary.methods)) and _settings(summary):
         caption = (
             "Precision against recall, averaged over the seeds. A line follows a method's edge "
             "scores, a dashed one joins a grid, and a filled marker is the graph that it returned."
         )
-        yield picture(draw(Canvas(summary)), "precision_recall", caption)
+        yield picture(draw(Canvas(summary)), "precision_recall", caption + cut)
 
 
 def precisions(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:

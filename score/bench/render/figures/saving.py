@@ -101,5 +101,5 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
     raw, png = content(figure, "png", dpi=dpi, pil_kwargs={"compress_level": 0}), io.BytesIO()
     # A palette makes the file a third of the size, which counts where results are committed.
     image = Image.open(io.BytesIO(raw)).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE)
-    image.save(png, format="png", optimize=True)
+    image.save(png, format="png", optimize=bool(height < 30))  # on a very tall one it takes seconds
     return Picture(name, caption, figure.get_figwidth(), png.getvalue(), content(figure, "pdf"))

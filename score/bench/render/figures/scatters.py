@@ -11,6 +11,7 @@ from score.bench.render.summary import INSTANT, SECONDS, Summary
 
 
 def against_time(summary: Summary) -> Iterator[Picture]:
+    summary, cut = canvas.abridged(summary)
     means = [row["seconds"].mean for s in summary.settings for row in s.spreads.values()]
     if not summary.metrics or not any(means):
         return
@@ -34,7 +35,7 @@ def against_time(summary: Summary) -> Iterator[Picture]:
         canvas.logarithmic(axes.xaxis)
         axes.grid(True)
     canvas.share(panels, [canvas.scale_group(s, metric) for s in summary.settings], "y")
-    caption = summary.titled(f"Mean {metric.label} against the mean time of a fit") + "."
+    caption = summary.titled(f"Mean {metric.label} against the mean time of a fit") + "." + cut
     if summary.machines:
         caption += " A letter marks the machine: times from different machines do not compare."
     yield picture(figure, "accuracy_against_time", caption)
