@@ -1,4 +1,4 @@
-"""The timed cases: ours and the peers', all on one data set. A missing peer raises ImportError."""
+"""Single steps: ours and the peers', all on one data set. A missing peer raises ImportError."""
 
 import logging
 import os
@@ -8,13 +8,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
 from isolation import Measurement
-from scipy.linalg import lapack
 
 import score
 
@@ -33,18 +33,6 @@ def timed(function: Callable[[], Any], repeats: int = 1) -> Measurement:
         answer = function()
         times.append(time.perf_counter() - start)
     return {"seconds": median(times[-repeats:]), "answer": answer}
-
-
-def unit() -> Measurement:
-    """F, at its least: LAPACK in place, with no copy and no check."""
-    X = np.random.default_rng(0).standard_normal((N, 2 * N))
-    A, times = X @ X.T, []
-    for _ in range(5 * (D - 1)):
-        work = A.copy("F")
-        start = time.perf_counter()
-        lapack.dpotrf(work, lower=1, clean=0, overwrite_a=1)
-        times.append(time.perf_counter() - start)
-    return {"seconds": (D - 1) * median(times)}
 
 
 def order() -> Measurement:
@@ -80,11 +68,11 @@ def _ordered() -> np.ndarray:
 def pruning(pruner: str = "gam") -> Measurement:
     X, model = _ordered(), score.SortAndPrune(np.arange(D), pruner=pruner)
     if pruner == "pygam":
-        import pygam  # noqa: F401  (not timed)
+        import_module("pygam")  # not timed
     return timed(lambda: model.fit(X).adjacency_, 5 if pruner == "gam" else 1)
 
 
-def pygam_pruning() -> Measurement:
+def pygam() -> Measurement:
     return pruning("pygam")
 
 
@@ -100,15 +88,6 @@ def mgcv_pruning() -> Measurement:
         seconds, version = subprocess.check_output(command, text=True).split()
         kept = np.loadtxt(result, delimiter=",") < CUTOFF
     return {"seconds": float(seconds), "answer": kept, "version": version, "external": True}
-
-
-def whole_fit(name: str, options: dict[str, Any] | None = None) -> Measurement:
-    X, model = samples(), getattr(score, name)(**options or {})
-    if name in ("SCORE", "CAM"):
-        return {"seconds": timed(lambda: model.fit(X), 5)["seconds"]}
-    warm_up = {"neighbours": True, "max_steps": 100} if name == "GraNDAG" else {}
-    getattr(score, name)(**warm_up).fit(X[:200, :4])
-    return {"seconds": timed(lambda: model.fit(X))["seconds"]}
 
 
 def _per_step(train: Callable[[int], Any], repeats: int) -> Measurement:
@@ -156,4 +135,4 @@ def sklearn_trees() -> Measurement:
 
 def start_up(*arguments: str) -> Measurement:
     seconds = timed(lambda: subprocess.check_output(arguments), 5)["seconds"]
-    return {"seconds": seconds}
+    return {"seconds": seconds, "peak_mb": ""}

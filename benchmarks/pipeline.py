@@ -1,4 +1,4 @@
-"""Time the commands around the fits, as a user runs them. Writes results/benchmark/pipeline.csv.
+"""Time the commands around the fits, as a user runs them. Writes results/benchmark/pipeline.*.
 
 Times are the CPU time of a command and of all that it starts.
 """
@@ -147,6 +147,13 @@ CASES: dict[str, Callable[[bool], Row]] = {
 }
 
 
+def write_page(out: Path) -> None:
+    columns = {"CPU seconds": "seconds", "F": "F", "Wall seconds": "wall_seconds", "MB": "peak_mb"}
+    table = stored.table(out / "pipeline.csv", CASES, columns | {"Not in fits": "start_share"})
+    head = "Written by benchmarks/pipeline.py, and explained in docs/performance.md."
+    (out / "pipeline.md").write_text(f"# The pipeline\n\n{head}\n\n{table}", encoding="utf-8")
+
+
 def main() -> None:
     args = stored.choose(__doc__, list(CASES))
     for name in args.cases:
@@ -155,7 +162,8 @@ def main() -> None:
             row = CASES[name](args.tiny)
         F = (before + unit()) / 2
         row = {"F": row["seconds"] / F, "unit_seconds": F} | row
-        stored.keep(args.out / "pipeline.csv", list(CASES), name, row)
+        stored.keep(args.out / "pipeline.csv", name, [row])
+        write_page(args.out)
 
 
 if __name__ == "__main__":

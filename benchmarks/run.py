@@ -1,85 +1,127 @@
-"""Time our methods beside their peers, on one thread. Writes results/benchmark/speed.md.
-
-With arguments, only the tasks whose names contain one are run, and the file's other rows are kept.
-"""
+"""Time our methods beside their peers. Writes results/benchmark/speed.csv and speed.md."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cases
+import fits
 import numpy as np
-from isolation import Measurement, isolated, machine
+import stored
+from fits import Data
+from isolation import Measurement, isolated
+from stored import Row
+from unit import unit
 
-OUT = Path(__file__).resolve().parent.parent / "results" / "benchmark" / "speed.md"
-UNIT = "49 Cholesky factorisations"
-TASKS: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = [
-    (UNIT, (cases.unit,), {}),
-    ("SCORE's order", (cases.order,), {"literal n×n×d formulas": cases.literal_order}),
-    ("Pruning", (cases.pruning,), {"mgcv": cases.mgcv_pruning, "pyGAM": cases.pygam_pruning}),
-    ("SCORE in all", (cases.whole_fit, "SCORE"), {}),
-    ("CAM in all", (cases.whole_fit, "CAM"), {}),
-    ("GraN-DAG step, neighbours", (cases.grandag_step, True), {"gCastle": cases.gcastle_step}),
-    ("GraN-DAG step, all inputs", (cases.grandag_step, False), {"gCastle": cases.gcastle_step}),
-    ("500 extra-trees", (cases.trees,), {"scikit-learn": cases.sklearn_trees}),
-    ("GraN-DAG in all", (cases.whole_fit, "GraNDAG"), {}),
-    ("GraN-DAG, trees=auto", (cases.whole_fit, "GraNDAG", {"trees": "auto"}), {}),
-    ("ScoreGP in all", (cases.whole_fit, "ScoreGP"), {}),
-    ("`import score`", (cases.start_up, sys.executable, "-c", "import score"), {}),
-    ("`score --help`", (cases.start_up, sys.executable, "-m", "score", "--help"), {}),
-]
+from score.plugins import catalogue
+
+DENSE, SMALL, SMALLEST = Data("ER4", 50), Data("ER1", 20), Data("ER1", 10)
+WIDE, LONG = Data("ER1", 1000, seed=0), Data("ER1", 20, 100_000, seed=0)
+OURS = ("score", "cam", "score_gp", "score_flex")
 
 
-def measure(label: str, *case: Any) -> Measurement | None:
-    print(f"{label} ...", file=sys.stderr, flush=True)
-    try:
-        return isolated(*case, threads=1)
-    except ImportError:
-        return None
+def measure(*case: Any, threads: int = 1) -> Measurement:
+    before = unit()
+    result = isolated(*case, threads=threads)
+    F = (before + unit()) / 2
+    return result | {"F": result["seconds"] / F, "unit_seconds": F}
 
 
-def peer_cells(name: str, peer: Measurement | None, ours: Measurement) -> list[Any]:
-    if peer is None:
-        return [name, "not run", "", "", ""]
-    agreement = ""
-    if "answer" in peer:
-        differ = int(np.sum(peer["answer"] != ours["answer"]))
-        agreement = f"{differ} {'positions' if peer['answer'].ndim == 1 else 'edges'}"
-    ratio = peer["seconds"] / ours["seconds"]
-    name = f"{name} {peer.get('version', '')}".strip()
-    return [name, f"{peer['seconds']:.3g}", peer["peak_mb"], f"{ratio:.3g}×", agreement]
-
-
-def main(chosen: list[str]) -> None:
-    heads = ["Task", "Seconds", "F", "MB", "Peer", "Its seconds", "Its MB", "Ratio", "Differences"]
-    rows: list[list[Any]] = [heads, ["---", *["---:"] * 3, "---", *["---:"] * 4]]
-    earlier = OUT.read_text(encoding="utf-8").splitlines() if OUT.exists() else []
-    for task, case, peer_cases in TASKS:
-        wanted = not chosen or any(word in task for word in chosen)
-        kept = [line[2:-2].split(" | ") for line in earlier if line.startswith(f"| {task} |")]
-        if not wanted and task != UNIT:
-            rows += kept
+def beside(task: str, ours: tuple[Any, ...], peers: dict[str, Any], _tiny: bool) -> list[Row]:
+    mine, rows = measure(*ours), []
+    for name, case in peers.items():
+        try:
+            peer = measure(case)
+        except ImportError:
+            rows.append({"peer": f"{name} (not run)"})
             continue
-        ours = measure(task, *case)
-        assert ours is not None
-        peers = {name: measure(f"{task}: {name}", peer) for name, peer in peer_cases.items()}
-        if task == UNIT:
-            F = ours["seconds"]
-        peak = "" if case[0] is cases.start_up else ours["peak_mb"]
-        left = [task, f"{ours['seconds']:.3g}", f"{ours['seconds'] / F:.2g}", peak]
-        right = [peer_cells(name, peer, ours) for name, peer in peers.items()] or [[""] * 5]
-        rows += kept if kept and not wanted else [left + cells for cells in right]
-    table = "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
-    text = (
-        "# Speed beside the peers\n\n"
-        "Written by `make benchmark`. One thread; ER4, d = 50, n = 1000, Gaussian noise, "
-        "seed 1000. MB is the whole process's peak. Ratio is the peer's time over ours.\n\n"
-        f"{table}\n\n{machine()}\n"
-    )
-    OUT.parent.mkdir(parents=True, exist_ok=True)
-    OUT.write_text(text, encoding="utf-8")
-    print(text)
+        row = {"peer": f"{name} {peer.get('version', '')}".strip(), "peer_mb": peer["peak_mb"]}
+        row |= {"peer_seconds": peer["seconds"], "ratio": peer["seconds"] / mine["seconds"]}
+        if "answer" in peer:
+            differ = np.sum(peer["answer"] != mine["answer"])
+            row["note"] = f"{differ} {'positions' if peer['answer'].ndim == 1 else 'edges'}"
+        rows.append(row)
+    return [{"task": task} | mine | row for row in rows or [{}]]
+
+
+def fit(name: str, data: Data, tiny: bool, cores: int = 1, env: str = "", **options: Any) -> Row:
+    data = data._replace(d=5, n=200, rows=data.rows and 100) if tiny else data
+    case = (fits.peer, name, env, data) if env else (fits.ours, name, options, data, cores)
+    words = [catalogue.find("baselines", name).display, *(f"{k}={v}" for k, v in options.items())]
+    return {"task": ", ".join(words), "data": str(data)} | measure(*case, threads=cores)
+
+
+def each(names: tuple[str, ...], *data: Data, **how: Any) -> Callable[[bool], list[Row]]:
+    return lambda tiny: [fit(name, one, tiny, **how) for name in names for one in data]
+
+
+def two_cores(tiny: bool) -> list[Row]:
+    one, two = (fit("score_gp", DENSE, tiny, cores) for cores in (1, 2))
+    graph = "the same graph" if np.array_equal(one["answer"], two["answer"]) else "ANOTHER graph"
+    return [one, two | {"note": f"2 cores: {one['seconds'] / two['seconds']:.2f}×, {graph}"}]
+
+
+_GCASTLE = {"gCastle": cases.gcastle_step}
+_STEPS: dict[str, tuple[str, tuple[Any, ...], dict[str, Any]]] = {
+    "order": ("SCORE's order", (cases.order,), {"literal n×n×d formulas": cases.literal_order}),
+    "pruning": ("Pruning", (cases.pruning,), {"mgcv": cases.mgcv_pruning, "pyGAM": cases.pygam}),
+    "step": ("GraN-DAG step, neighbours", (cases.grandag_step, True), _GCASTLE),
+    "dense_step": ("GraN-DAG step, all inputs", (cases.grandag_step, False), _GCASTLE),
+    "trees": ("500 extra-trees", (cases.trees,), {"scikit-learn": cases.sklearn_trees}),
+    "import": ("`import score`", (cases.start_up, sys.executable, "-c", "import score"), {}),
+    "help": ("`score --help`", (cases.start_up, sys.executable, "-m", "score", "--help"), {}),
+}
+STEPS = {name: partial(beside, *step) for name, step in _STEPS.items()}
+FITS = {
+    **{name: each((name,), DENSE) for name in (*OURS, "grandag")},
+    "grandag_auto": each(("grandag",), DENSE, trees="auto"),
+    "two_cores": two_cores,
+    "wide": each(("score_gp",), WIDE),
+    "long": each(("score_flex",), LONG, LONG._replace(rows=2000)),
+}
+PEERS = {
+    "ours_20": each(OURS, SMALL),
+    **{
+        name: each((name,), SMALL, env=".venv-peers")
+        for name in ("flop", "boss", "grasp", "dagma", "notears")
+    },
+    "direct_lingam": each(("direct_lingam",), SMALL, env=".venv-lingam"),
+    "ours_10": each(OURS, SMALLEST),
+    "resit": each(("resit",), SMALLEST, env=".venv-lingam"),
+}
+
+
+def write_page(folder: Path) -> None:
+    costs = {"Seconds": "seconds", "F": "F", "MB": "peak_mb"}
+    whole = {"Method": "task", "Data": "data", **costs, "SHD": "shd"}
+    peer = {"Peer": "peer", "Its seconds": "peer_seconds", "Its MB": "peer_mb", "Ratio": "ratio"}
+    tables = [
+        stored.table(folder / "speed.csv", *what)
+        for what in (
+            (FITS, whole | {"Note": "note"}),
+            (PEERS, whole | {"SHD of classes": "shd_cpdag"}),
+            (STEPS, {"Task": "task", **costs, **peer, "Differences": "note"}),
+        )
+    ]
+    head = "# Speed\n\nWritten by `make benchmark`, and explained in docs/performance.md.\n"
+    (folder / "speed.md").write_text("\n".join([head, *tables]), encoding="utf-8")
+
+
+def main() -> None:
+    every = FITS | PEERS | STEPS
+    args = stored.choose(__doc__, list(every))
+    for name in args.cases:
+        try:
+            rows = every[name](args.tiny)
+        except ImportError as missing:
+            print(f"{name} is not run: it needs {missing}", file=sys.stderr)
+            continue
+        kept = [{k: v for k, v in row.items() if k not in ("answer", "version")} for row in rows]
+        stored.keep(args.out / "speed.csv", name, kept)
+        write_page(args.out)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

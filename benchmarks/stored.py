@@ -1,10 +1,13 @@
-"""The benchmarks' files: a row for each case, which says where and on what code it was measured."""
+"""The benchmarks' files. Each row says on what code and machine it was measured.
+
+A run replaces the rows of its own cases, and keeps the others.
+"""
 
 import argparse
 import csv
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,7 @@ from score.writing.files import write_file
 
 OUT = Path(__file__).resolve().parent.parent / "results" / "benchmark"
 Row = dict[str, Any]
+_ORIGIN = ("commit", "processor", "versions")
 
 
 def choose(description: str | None, names: Sequence[str]) -> argparse.Namespace:
@@ -26,24 +30,52 @@ def choose(description: str | None, names: Sequence[str]) -> argparse.Namespace:
         parser.error(f"no case is called {unknown[0]}")
     if args.tiny and args.out.resolve() == OUT:
         parser.error("--tiny needs --out, so that it replaces no real figure")
-    args.cases = args.cases or list(names)
+    args.cases, args.out = args.cases or list(names), args.out.resolve()
     return args
 
 
-def keep(path: Path, names: Sequence[str], case: str, row: Row) -> None:
-    """Put ``row`` in the place of the case's earlier one. Rows are in the order of ``names``."""
-    hardware, software = provenance.hardware(), provenance.software()
-    commit = (software["commit"] or "unknown")[:10] + ("+" if software["dirty"] else "")
-    row = {key: float(f"{v:.4g}") if isinstance(v, float) else v for key, v in row.items()}
-    row = {"case": case, **row, "commit": commit, "processor": hardware["processor"]}
-    print(row, file=sys.stderr, flush=True)
-    earlier = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    known = {each["case"]: each for each in csv.DictReader(earlier)} | {case: row}
-    rows = [known[name] for name in names if name in known]
-    fields = dict.fromkeys(key for each in rows for key in each)
+def read(path: Path) -> list[Row]:
+    return [*csv.DictReader(path.read_text("utf-8").splitlines())] if path.exists() else []
+
+
+def keep(path: Path, case: str, rows: Iterable[Row]) -> None:
+    software = provenance.software()
+    origin = {
+        "commit": (software["commit"] or "unknown")[:7] + ("+" if software["dirty"] else ""),
+        "processor": provenance.hardware()["processor"],
+        "versions": ", ".join(map(" ".join, software["versions"].items())),
+    }
+    every = [row for row in read(path) if row["case"] != case]
+    for row in rows:
+        row = {key: f"{v:.4g}" if isinstance(v, float) else v for key, v in row.items()}
+        print(case, row, file=sys.stderr, flush=True)
+        every.append({"case": case} | origin | row)
+    fields = sorted({key: None for row in every for key in row}, key=lambda key: key in _ORIGIN)
     text = io.StringIO()
-    ordered = sorted(fields, key=lambda key: key in ("commit", "processor"))
-    writer = csv.DictWriter(text, ordered, lineterminator="\n")
+    writer = csv.DictWriter(text, fields, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(rows)
+    writer.writerows(every)
     write_file(path, text.getvalue())
+
+
+def table(path: Path, cases: Iterable[str], columns: Mapping[str, str]) -> str:
+    """In Markdown. ``columns`` gives the field under each heading."""
+
+    def text(cell: str) -> str:
+        try:
+            return f"{float(cell):,.0f}" if float(cell) >= 100 else f"{float(cell):.3g}"
+        except ValueError:
+            return cell
+
+    lines, rows = [["Case", *columns, "Measured on"], ["---"] * (len(columns) + 2)], read(path)
+    for case in cases:
+        found = [
+            [
+                *(text(r.get(key, "")) for key in columns.values()),
+                f"{r['processor']}, {r['commit']}",
+            ]
+            for r in rows
+            if r["case"] == case
+        ]
+        lines += [[f"`{case}`", *each] for each in found or [[""] * len(columns) + ["not run"]]]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
