@@ -6,8 +6,8 @@ data:
 methods:
   - score
   - cam
-  - {name: score_flex, only: {noise: gauss}}
-  - {name: score_gp, only: {noise: gauss}}
+  - score_flex
+  - score_gp
   - {name: score_gp, label: gp_no_joint, display: ScoreGP (no joint search), joint: false, only: {graph: ER4, noise: gauss}}
   - das
   - varsort

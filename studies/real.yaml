@@ -12,8 +12,6 @@ methods:
   - score_gp
   - {name: score, only: {generator: [light_tunnel, syntren, sachs]}}
   - cam
-  - {name: score_flex, label: flex_scale, display: ScoreFlex (scale only), noise: scale, only: {generator: light_tunnel, rows: 1000}}
-  - {name: score_flex, label: flex_shape, display: ScoreFlex (shape only), noise: shape, only: {generator: light_tunnel, rows: 1000}}
   - {name: grandag, only: {generator: [syntren, sachs]}}
   - {name: das, only: {generator: [syntren, sachs]}}
   - {name: nogam, only: {generator: [syntren, sachs]}}
