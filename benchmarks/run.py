@@ -58,7 +58,9 @@ def each(names: tuple[str, ...], *data: Data, **how: Any) -> Callable[[bool], li
 
 
 def two_cores(tiny: bool) -> list[Row]:
-    one, two = (fit("score_gp", DENSE, tiny, cores) for cores in (1, 2))
+    """The median of three pairs of fits, since a ratio doubles the noise of a time."""
+    pairs = [[fit("score_gp", DENSE, tiny, cores) for cores in (1, 2)] for _ in range(3)]
+    one, two = sorted(pairs, key=lambda pair: pair[0]["seconds"] / pair[1]["seconds"])[1]
     graph = "the same graph" if np.array_equal(one["answer"], two["answer"]) else "ANOTHER graph"
     return [one, two | {"note": f"2 cores: {one['seconds'] / two['seconds']:.2f}×, {graph}"}]
 
