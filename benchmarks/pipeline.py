@@ -21,6 +21,7 @@ import psutil
 import stored
 from isolation import megabytes
 from stored import Row
+from threadpoolctl import threadpool_limits
 from unit import unit
 
 import score
@@ -96,12 +97,20 @@ def rerun(program: str, tiny: bool) -> Row:
 def short_fits(tiny: bool) -> Row:
     """``start_share``: of the time until the rows are stored, that outside the fits themselves.
 
-    So it also counts planning, Snakemake, and drawing and scoring the data.
+    So it also counts planning, Snakemake, and drawing and scoring the data. ``overhead`` leaves
+    out what the drawing takes in a plain loop.
     """
-    file = study(2 if tiny else 50, ["score", "cam", "varsort", "r2sort"], d=10, n=1000)
+    seeds = 2 if tiny else 50
+    file = study(seeds, ["score", "cam", "varsort", "r2sort"], d=10, n=1000)
     row = command(*SCORE, "bench", file, "--cores", "1", "--", "--until", "aggregate")
     fits = score.load("results/s").runs["seconds"]
     share = 1 - float(fits.sum()) / row["wall_seconds"]
+    score.simulate(d=10, n=100)  # loads the code
+    with threadpool_limits(1):
+        began = time.perf_counter()
+        for seed in range(seeds):
+            score.simulate(d=10, n=1000, seed=seed)
+    row["overhead"] = share - (time.perf_counter() - began) / row["wall_seconds"]
     return row | {"fits": len(fits), "fit_seconds": float(fits.sum()), "start_share": share}
 
 
@@ -149,7 +158,8 @@ CASES: dict[str, Callable[[bool], Row]] = {
 
 def write_page(out: Path) -> None:
     columns = {"CPU seconds": "seconds", "F": "F", "Wall seconds": "wall_seconds", "MB": "peak_mb"}
-    table = stored.table(out / "pipeline.csv", CASES, columns | {"Not in fits": "start_share"})
+    shares = {"Not in fits": "start_share", "Nor in draws": "overhead"}
+    table = stored.table(out / "pipeline.csv", CASES, columns | shares)
     head = "Written by benchmarks/pipeline.py, and explained in docs/performance.md."
     (out / "pipeline.md").write_text(f"# The pipeline\n\n{head}\n\n{table}", encoding="utf-8")
 

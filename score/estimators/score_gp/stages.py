@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
 from score.core.contracts import Estimate
 from score.core.graphs import causal_order
+from score.core.parallel import thread_map
 from score.core.prior import Constraints
 from score.estimators.ordering import hessian_variance, leaf_order
 from score.estimators.score_gp.columns import standardised
@@ -30,8 +33,11 @@ class Stages:
 
     def gaussian(self, X: np.ndarray, known: Constraints) -> Estimate:
         X = standardised(X)
-        start, order = starting_graph(X, first_order(X, known), known, n_jobs=self.n_jobs)
-        search = Search(Evidence(X[self.rows]), self.penalty, known, self.n_jobs)
+        # Neither of these can share its own work among threads, so they run side by side.
+        first: list[Any] = [partial(first_order, X, known), partial(Evidence, X[self.rows])]
+        order, evidence = thread_map(call, first, self.n_jobs)
+        start, order = starting_graph(X, order, known, n_jobs=self.n_jobs)
+        search = Search(evidence, self.penalty, known, self.n_jobs)
         search.run(start, order)
         if self.joint:
             add_joint_parents(search, standardised(X[self.rows]), np.ones(len(order), bool))
