@@ -178,6 +178,14 @@ def test_independent_awkward_columns_stay_apart(rng):
     assert flex(X).adjacency_.sum() == 0
 
 
+def test_a_prediction_over_tied_parents_does_not_give_the_row_away():
+    rng = np.random.default_rng(3001)
+    X = (rng.lognormal(size=(1000, 20)) * (rng.random((1000, 20)) > 0.95))[:, [14, 2, 15]]
+    score = LearnedScore(X, [], SmoothScore(X, []))
+    root = score.root(0)
+    assert score.fit((1, 2), root, -np.inf).evidence < root.evidence + 10
+
+
 @pytest.mark.parametrize("levels", [3, 20])
 def test_a_category_is_one_node_whatever_its_levels_are_called(levels, rng):
     cause, x = rng.integers(levels, size=500), rng.uniform(-2, 2, 500)

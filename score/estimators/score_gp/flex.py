@@ -49,7 +49,7 @@ def learned(
         smooth = SmoothScore(X, categorical, scale, shape, worth=m / n)
         for model in search.models:
             if isinstance(model, LearnedModel) and model.rough and model.process is not None:
-                f = score.processes.predict(model.process, X, stages.rows)
+                f = score.predict(model.process, X, stages.rows)
                 smooth.functions[model.node] = model.parents, f
         start, search = search.graph(), Search(smooth, stages.penalty, known, stages.n_jobs)
         search.run(start, order)

@@ -21,6 +21,7 @@ WARP_COST = 5.0  # nats
 PARENT_COST = 2.0  # a regression can switch a parent off for nothing, where a process pays this
 HOPE = 5.0  # nats by which a process's noise may gain more than the regression's did
 SCREEN_FEATURES = 5
+BLUR = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +172,14 @@ class LearnedScore:
         if gain(process.Z[:, 0].astype(float), np.zeros(1)) < 1:
             return 0.0
         residual, variance = self.processes.leave_one_out(process)
-        return gain(residual / np.sqrt(variance), columns.y[:, process.node] - residual)
+        mean = columns.y[:, process.node] - residual + _blur(residual)
+        return gain(residual / np.sqrt(variance), mean)
+
+    def predict(self, process: Process, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The process's function on all of X (N, d), of which ``rows`` are this object's own."""
+        f = self.processes.predict(process, X, rows)
+        f[rows] += _blur(self.processes.leave_one_out(process)[0])
+        return f
 
     def screen(self, model: LearnedModel, candidates: np.ndarray) -> np.ndarray:
         """By both models, unless the process is far ahead."""
@@ -181,6 +189,15 @@ class LearnedScore:
         if model.evidence > model.regression.evidence + 10 * HOPE:
             return z
         return np.maximum(z, self.smooth.screen(model, candidates))
+
+
+def _blur(residual: np.ndarray) -> np.ndarray:
+    """Noise (n,) that hides the small gaps between leave-one-out predictions.
+
+    Where the function is flat, as over tied parents, the row with the highest value has the lowest
+    prediction. The ranks of the predictions would then give the values away.
+    """
+    return BLUR * residual.std() * np.random.default_rng(0).normal(size=len(residual))
 
 
 def _z_score(chi: np.ndarray, df: np.ndarray | int) -> np.ndarray:
