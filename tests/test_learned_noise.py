@@ -186,6 +186,12 @@ def test_a_prediction_over_tied_parents_does_not_give_the_row_away():
     assert score.fit((1, 2), root, -np.inf).evidence < root.evidence + 10
 
 
+@pytest.mark.parametrize("seed", [1010, 1011, 1012, 1013])
+def test_coarsely_rounded_columns_are_directed_as_numbers(seed):
+    data = score.simulate("ER1", 8, 1000, seed=seed, levels=6)
+    assert score.evaluate(data.adjacency, flex(data.samples).adjacency_)["shd"] <= 2
+
+
 @pytest.mark.parametrize("levels", [3, 20])
 def test_a_category_is_one_node_whatever_its_levels_are_called(levels, rng):
     cause, x = rng.integers(levels, size=500), rng.uniform(-2, 2, 500)

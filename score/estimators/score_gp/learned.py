@@ -18,6 +18,7 @@ from score.estimators.score_gp.smooth import SmoothFit, classify, regress
 from score.estimators.score_gp.tolls import tolls
 
 WARP_COST = 5.0  # nats
+CLASS_COST = 50.0  # for a number as classes, which fit either direction about as well
 PARENT_COST = 2.0  # a regression can switch a parent off for nothing, where a process pays this
 HOPE = 5.0  # nats by which a process's noise may gain more than the regression's did
 SCREEN_FEATURES = 5
@@ -79,7 +80,8 @@ class SmoothScore:
     def _best_fit(self, node: int, parents: tuple[int, ...], extra: list[np.ndarray]) -> SmoothFit:
         columns, fits = self.columns, []
         if columns.classes[node] is not None:
-            fits.append(classify(columns, node, parents))
+            fit, cost = classify(columns, node, parents), CLASS_COST * (not columns.discrete[node])
+            fits.append(replace(fit, evidence=fit.evidence - cost))
         if not columns.discrete[node]:
             needs, f = self.functions.get(node, ((), None))
             if f is not None and set(needs) <= set(parents):
