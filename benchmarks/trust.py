@@ -1,18 +1,20 @@
 """Measure how far the warnings and marks of ``score discover`` can be trusted.
 
-python benchmarks/trust.py [warnings] [marks] [skew] [--seed N] [--methods a,b]
+python benchmarks/trust.py [warnings] [marks] [skew] [--seed N] [--methods a,b] [--out DIR]
 
-Each part prints a Markdown table of docs/discover.md.
+Each part writes results/benchmark/trust_PART.md, a table of docs/discover.md.
 """
 
 import argparse
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import stored
 from scipy.special import ndtr, stdtrit
 
 import score
@@ -20,6 +22,7 @@ from score.core.checks import inspect_samples
 from score.core.prior import Constraints
 from score.discovery.concerns import review
 from score.discovery.panel import Traits
+from score.writing.files import write_file
 
 D = 10
 DATA: dict[str, dict[str, Any]] = {
@@ -106,9 +109,12 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--seed", type=int, default=2000, help="the first; tune on 1000 to 1999")
     parser.add_argument("--methods", default="score,cam,score_gp,score_flex")
+    parser.add_argument("--out", type=Path, default=stored.OUT, metavar="DIR")
     args = parser.parse_args()
     warnings.simplefilter("ignore", score.DataWarning)
     for part in args.parts:
-        for k, row in enumerate(PARTS[part](args.seed, args.methods.split(","))):
-            print("|", " | ".join(row), "|" + ("" if k else "\n|" + "---|" * len(row)), flush=True)
-        print()
+        head, *rows = PARTS[part](args.seed, args.methods.split(","))
+        table = "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *rows))
+        origin = f"Written by benchmarks/trust.py, on seeds from {args.seed}."
+        write_file(args.out / f"trust_{part}.md", f"{origin}\n\n{table}")
+        print(table)

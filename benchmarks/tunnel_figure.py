@@ -13,7 +13,7 @@ from score.bench.render.drawings import kinds
 from score.bench.results import folder
 
 ROOT = Path(__file__).resolve().parents[1]
-BLOCK = 2  # the first whose rows were not in view while the method was designed
+BLOCK = 2  # the first past the rows on which the method was designed
 COLOURS = {"correct": "#0b5c94", "missing": "#c9ced4", "reversed": "#8e2a8e", "extra": "#d55e00"}
 SETTINGS = [
     "l_11",

@@ -1,5 +1,6 @@
 """The package as users get it: in a new environment, away from the checkout."""
 
+import csv
 import json
 import os
 import re
@@ -102,3 +103,32 @@ def test_the_readme_puts_a_new_row_in_table_3(project, environment):
         assert "Ours" in Path(f"results/mine/tables/{table}.md").read_text()
     assert all(name in done.stdout for name in ("| SCORE", "| CAM", "| GraN-DAG", "| Ours"))
     assert Path("results/mine/figures/shd.png").stat().st_size
+
+
+def test_a_method_joins_part_of_the_leaderboard_with_no_peer_and_no_recorded_data(
+    project, environment, monkeypatch
+):
+    peers = ["causallearn", "flopsearch", "dagma", "lingam", "castle", "cdt", "torch"]
+    finding = f"import importlib.util as u; print([name for name in {peers} if u.find_spec(name)])"
+    assert run(environment / "bin" / "python", "-c", finding) == "[]"
+    monkeypatch.setenv("SCORE_DATA", "nowhere")  # so any use of recorded data is an error
+    project.write(
+        "baselines/mine.py", "import numpy\ndef fit(X, *, seed): return numpy.eye(20, k=1)"
+    )
+    project.write("mine.yaml", "{extends: leaderboard, methods: [{name: mine, only: {n: 200}}]}")
+    run(environment / "bin" / "score", "bench", "mine.yaml")
+    assert len(list(Path("results/mine/jobs/fit").glob("*/seed*/*.json"))) == 5
+
+    folders = ("results/mine", ROOT / "results/leaderboard")
+    rows, stored = (project.rows(folder, timings=True) for folder in folders)
+    assert [row["status"] for row in rows if row["method"] == "mine"] == ["ok"] * 5
+    kept = ["generator", "seed", "method", "status", "seconds", "shd", "shd_cpdag", "commit"]
+    reused = [[row[key] for key in kept] for row in rows if row["method"] != "mine"]
+    assert sorted(reused) == sorted([row[key] for key in kept] for row in stored)
+
+    with Path("results/mine/tables/ranking.csv").open(encoding="utf-8") as file:
+        ranks = list(csv.DictReader(file))
+    places = [(row["metric"], row["scenarios"]) for row in ranks if row["method"] == "mine"]
+    assert places == [(metric, "1 simulated scenario") for metric in ("SHD", "SHD (CPDAG)")]
+    rivals = {row["method"] for row in ranks if (row["metric"], row["scenarios"]) in places}
+    assert {"score", "pc", "flop", "direct_lingam"} <= rivals
