@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from invented import FOUR, HOSTILE, METRICS, PAPER, data_sets, study, summary
+from PIL import Image
 
 from score.bench.render import contents, drawings, formats, render, report
 from score.bench.render.figures import canvas, curves, points, scatters
@@ -70,6 +71,12 @@ def test_every_figure_comes_in_both_formats(rendered):
         assert (rendered / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
         pdf = (rendered / f"figures/{name}.pdf").read_bytes()
         assert pdf.startswith(b"%PDF") and b"CreationDate" not in pdf
+
+
+def test_a_png_keeps_its_grey_bands_grey_and_its_page_white(rendered):
+    image = Image.open(rendered / "figures" / "shd.png").convert("RGB")
+    (_, band), (_, page) = sorted(image.getcolors())[-2:]
+    assert {band, page} == {(242, 242, 242), (255, 255, 255)}
 
 
 def test_the_report_opens_with_the_answer_loads_nothing_and_keeps_text_as_text(rendered):

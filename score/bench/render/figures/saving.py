@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -99,7 +101,20 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
     width, height = figure.get_size_inches()
     dpi = round(min(max(110, _PIXELS / width), _TALLEST / height))
     raw, png = content(figure, "png", dpi=dpi, pil_kwargs={"compress_level": 0}), io.BytesIO()
-    # A palette makes the file a third of the size, which counts where results are committed.
-    image = Image.open(io.BytesIO(raw)).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE)
+    image = _with_palette(Image.open(io.BytesIO(raw)).convert("RGB"))
     image.save(png, format="png", optimize=bool(height < 30))  # on a very tall one it takes seconds
     return Picture(name, caption, figure.get_figwidth(), png.getvalue(), content(figure, "pdf"))
+
+
+def _with_palette(image: Image.Image) -> Image.Image:
+    """A third of the size as a file, which counts where results are committed."""
+    reduced = image.quantize(64, Image.Quantize.MAXCOVERAGE)
+    # That rule keeps the rarest marker's hue, but tints large areas: give those their own colours.
+    before, after = (i.resize((100, 100), Image.Resampling.NEAREST) for i in (image, reduced))
+    counts = Counter(zip(after.tobytes(), map(tuple, np.reshape(before, (-1, 3))), strict=True))
+    palette = np.array(reduced.getpalette(), np.uint8).reshape(-1, 3)
+    for (index, colour), count in reversed(counts.most_common()):
+        if count >= 100:
+            palette[index] = colour
+    reduced.putpalette(palette.tobytes())
+    return reduced
