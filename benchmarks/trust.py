@@ -1,8 +1,9 @@
 """Measure how far the warnings and marks of ``score discover`` can be trusted.
 
-python benchmarks/trust.py [warnings] [marks] [skew] [--seed N] [--methods a,b] [--out DIR]
+python benchmarks/trust.py [PART ...] [--seed N] [--methods a,b] [--out DIR]
 
-Each part writes results/benchmark/trust_PART.md, a table of docs/discover.md.
+The parts are warnings, marks, skew and extremes. Each writes results/benchmark/trust_PART.md,
+a table of docs/discover.md.
 """
 
 import argparse
@@ -37,6 +38,17 @@ DATA: dict[str, dict[str, Any]] = {
     "`autocorrelation: 0.5`": {"autocorrelation": 0.5},
 }
 FITTED = ["The paper's", "200 rows", "Linear, Gaussian", "`heteroscedastic: 0.5`"]
+# Each maps a standard normal draw to the named one.
+SHAPES = {
+    "Log-normal": np.exp,
+    "80% zeros": lambda Z: np.exp(Z) * (Z > 0.84),
+    "Student, 2 df": lambda Z: stdtrit(2, ndtr(Z)),
+}
+EXTREMES = {
+    "95% zeros": lambda Z: np.exp(Z) * (ndtr(Z) > 0.95),
+    "98% zeros": lambda Z: np.exp(Z) * (ndtr(Z) > 0.98),
+    "Cauchy": lambda Z: stdtrit(1, ndtr(Z)),
+}
 Rows = Iterator[Sequence[str]]
 
 
@@ -86,12 +98,7 @@ def mark_errors(first: int, methods: list[str]) -> Rows:
 def skew_joins(first: int, methods: list[str]) -> Rows:
     """Independent columns: the pairs joined, and the tables that get the warning."""
     yield "Columns", "Method", "Pairs joined", "Warned", "Pairs joined after ranking"
-    shapes = {
-        "Log-normal": np.exp,
-        "80% zeros": lambda Z: np.exp(Z) * (Z > 0.84),
-        "Student, 2 df": lambda Z: stdtrit(2, ndtr(Z)),
-    }
-    for (name, shape), method in product(shapes.items(), methods):
+    for (name, shape), method in product(SHAPES.items(), methods):
         counts = []
         for seed in range(first, first + 6):
             frame = pd.DataFrame(shape(np.random.default_rng(seed).normal(size=(500, D))))
@@ -102,7 +109,26 @@ def skew_joins(first: int, methods: list[str]) -> Rows:
         yield name, f"`{method}`", f"{joined:.1%}", f"{warned:.0%}", f"{mended:.1%}"
 
 
-PARTS = {"warnings": warning_rates, "marks": mark_errors, "skew": skew_joins}
+def extreme_joins(first: int, methods: list[str]) -> Rows:
+    """The pairs of independent columns that ScoreFlex joins, whatever ``methods`` names."""
+    shapes = SHAPES | EXTREMES
+    seeds = range(first, first + 40)
+    pairs = len(seeds) * D * (D - 1) / 2
+    shares = []
+    for shape in shapes.values():
+        draws = (shape(np.random.default_rng(seed).normal(size=(1000, D))) for seed in seeds)
+        joined = sum(score.ScoreGP(noise="learned").fit(X).adjacency_.sum() for X in draws)
+        shares.append(f"{joined / pairs:.2%}")
+    yield "Columns", *shapes
+    yield "Pairs joined", *shares
+
+
+PARTS = {
+    "warnings": warning_rates,
+    "marks": mark_errors,
+    "skew": skew_joins,
+    "extremes": extreme_joins,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
