@@ -178,6 +178,14 @@ def test_independent_awkward_columns_stay_apart(rng):
     assert flex(X).adjacency_.sum() == 0
 
 
+@pytest.mark.parametrize("seed", [1009, 1012, 1014])
+def test_mostly_zero_columns_are_joined_only_where_they_depend(seed):
+    Z = np.random.default_rng(seed).normal(size=(1000, 10))
+    Z[:, 0] = (Z[:, 0] + Z[:, 2]) / np.sqrt(2)
+    A = flex(np.exp(Z) * (Z > 0.84)).adjacency_
+    assert np.argwhere(np.triu(A + A.T)).tolist() == [[0, 2]]
+
+
 def test_a_prediction_over_tied_parents_does_not_give_the_row_away():
     rng = np.random.default_rng(3001)
     X = (rng.lognormal(size=(1000, 20)) * (rng.random((1000, 20)) > 0.95))[:, [14, 2, 15]]

@@ -101,6 +101,7 @@ class Columns:
     classes: (n, levels) indicators for a category or a column of few values, else None.
     cells (d,): for those, Σ log width of the cells in y, which turns probabilities into densities.
     discrete (d,): categories and two-valued columns, which are only ever modelled as classes.
+    heaped (d,): columns of many values, one of which fills over half of the rows.
     smooth, low, bounded: (n, q) features for a mean, for products, and for a scale. Their sizes
     are their prior standard deviations.
     """
@@ -108,7 +109,7 @@ class Columns:
     def __init__(self, X: np.ndarray, categorical: Collection[int]) -> None:
         self.n, self.d = _, d = X.shape
         self.y, self.cells = np.empty((self.n, 2 * d), order="F"), np.zeros(d)
-        self.discrete = np.zeros(d, bool)
+        self.discrete, self.heaped = np.zeros((2, d), bool)
         self.classes: list[np.ndarray | None] = []
         self.smooth: list[np.ndarray] = []
         self.low: list[np.ndarray] = []
@@ -117,11 +118,12 @@ class Columns:
             y, width = spread(x, np.random.default_rng(j))
             self.y[:, j], self.cells[j] = standardised(y), np.log(width / y.std()).sum()
             self.y[:, d + j] = normal_scores(y)
-            distinct = len(np.unique(x))
+            distinct = len(counts := np.unique(x, return_counts=True)[1])
             # A column can be constant in a subsample. It is then noise, and has no features.
             self.discrete[j] = distinct == 2 or (j in categorical and distinct > 1)
             classes = indicators(x) if self.discrete[j] or 1 < distinct <= FEW_VALUES else None
             self.classes.append(classes)
+            self.heaped[j] = classes is None and 1 < distinct and 2 * counts.max() > self.n
             if classes is not None and self.discrete[j]:
                 smooth = low = bounded = x[:, None] if distinct == 2 else classes - classes.mean(0)
             else:

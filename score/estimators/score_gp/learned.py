@@ -86,8 +86,11 @@ class SmoothScore:
             needs, f = self.functions.get(node, ((), None))
             if f is not None and set(needs) <= set(parents):
                 extra = [*extra, f[:, None]]
-            fits.append(regress(columns, node, parents, extra, self.scale, self.shape))
-            if parents and (credit := self.credit(columns.d + node)) > 0:
+            credit = self.credit(columns.d + node) if parents else 0.0
+            # No spline fits the cliffs of a heap, so any nudge to its residuals could buy an edge.
+            if credit <= 0 or not columns.heaped[node]:
+                fits.append(regress(columns, node, parents, extra, self.scale, self.shape))
+            if credit > 0:
                 fit = regress(columns, columns.d + node, parents, extra, self.scale)
                 fits.append(replace(fit, evidence=fit.evidence + credit))
         fit = max(fits, key=lambda fit: fit.evidence)
