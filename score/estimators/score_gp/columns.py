@@ -123,7 +123,7 @@ class Columns:
             self.discrete[j] = distinct == 2 or (j in categorical and distinct > 1)
             classes = indicators(x) if self.discrete[j] or 1 < distinct <= FEW_VALUES else None
             self.classes.append(classes)
-            self.heaped[j] = classes is None and 1 < distinct and 2 * counts.max() > self.n
+            self.heaped[j] = classes is None and distinct > 1 and 2 * counts.max() > self.n
             if classes is not None and self.discrete[j]:
                 smooth = low = bounded = x[:, None] if distinct == 2 else classes - classes.mean(0)
             else:
