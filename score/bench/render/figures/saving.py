@@ -111,7 +111,8 @@ def _with_palette(image: Image.Image) -> Image.Image:
     reduced = image.quantize(64, Image.Quantize.MAXCOVERAGE)
     # That rule keeps the rarest marker's hue, but tints large areas: give those their own colours.
     before, after = (i.resize((100, 100), Image.Resampling.NEAREST) for i in (image, reduced))
-    counts = Counter(zip(after.tobytes(), map(tuple, np.reshape(before, (-1, 3))), strict=True))
+    colours = map(tuple, np.asarray(before).reshape(-1, 3))
+    counts = Counter(zip(after.tobytes(), colours, strict=True))
     palette = np.array(reduced.getpalette(), np.uint8).reshape(-1, 3)
     for (index, colour), count in reversed(counts.most_common()):
         if count >= 100:
