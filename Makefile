@@ -83,8 +83,8 @@ endef
 $(VENV): requirements.txt pyproject.toml
 	$(call install,-r requirements.txt --editable .)
 
-$(PEERS): requirements.txt requirements-peers.txt pyproject.toml
-	$(call install,-r requirements.txt -r requirements-peers.txt --editable .)
+$(PEERS): requirements.txt peers/requirements.txt pyproject.toml
+	$(call install,-r requirements.txt -r peers/requirements.txt --editable .)
 
-$(LINGAM): requirements-lingam.txt
-	$(call install,-r requirements-lingam.txt)
+$(LINGAM): peers/requirements-lingam.txt
+	$(call install,-r peers/requirements-lingam.txt)

@@ -7,7 +7,7 @@ A job's file name holds a hash of its code, options and data, so only what chang
 On one machine, a job of the first three rules is a worker, which does many of them in turn.
 """
 
-from score.bench.jobs.workflow import Run, local_cores
+from score.workflow.workflow import Run, local_cores
 
 study = Run(config, remote=workflow.remote_exec, cores=local_cores(workflow))
 JOB = study.command

@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any
 
-from score.bench.jobs import provenance
+from score.workflow import provenance
 
 Measurement = dict[str, Any]
 

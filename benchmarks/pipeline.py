@@ -25,9 +25,9 @@ from threadpoolctl import threadpool_limits
 from unit import unit
 
 import score
-from score.bench.results import folder
-from score.bench.results.records import StoredData, StoredFit, StoredStudy
 from score.plugins import catalogue
+from score.results import folder
+from score.results.records import StoredData, StoredFit, StoredStudy
 
 SCORE = [sys.executable, "-P", "-m", "score"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(catalogue.shipped("Snakefile"))]

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from score.bench.jobs import provenance
+from score.workflow import provenance
 from score.writing.files import write_file
 
 OUT = Path(__file__).resolve().parent.parent / "results" / "benchmark"

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from score.bench.render.drawings import kinds
-from score.bench.results import folder
+from score.reports.drawings import kinds
+from score.results import folder
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = 2  # the first past the rows on which the method was designed

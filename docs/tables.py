@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 
 import score
-from score.bench.results.records import plain
 from score.core.errors import InputError, unknown
 from score.reading.documents import parse_yaml
+from score.results.records import plain
 
 ROOT = Path(__file__).resolve().parents[1]
 _TABLE = r"(?:^\|.*\n)+"

@@ -8,9 +8,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from score import _moved
-
-__version__ = "1.0.0"
+from score import old_pickles
+from score.core.version import __version__ as __version__
 
 _EXPORTS = {
     "CAM": "score.estimators.cam",
@@ -22,23 +21,20 @@ _EXPORTS = {
     "InputError": "score.core.errors",
     "NoGAM": "score.estimators.score.nogam",
     "Prior": "score.core.prior",
-    "Results": "score.bench.loading",
+    "Results": "score.reports.loading",
     "SCORE": "score.estimators.score",
     "ScoreGP": "score.estimators.score_gp",
     "SortAndPrune": "score.estimators.sorting",
     "discover": "score.discovery",
     "evaluate": "score.evaluation",
-    "load": "score.bench.loading",
-    "run_study": "score.bench.jobs.running",
+    "load": "score.reports.loading",
+    "run_study": "score.workflow.running",
     "simulate": "score.simulation",
 }
 __all__ = list(_EXPORTS)
-sys.meta_path.insert(0, _moved.Importer())
+sys.meta_path.append(old_pickles.Importer())
 
 if TYPE_CHECKING:
-    from score.bench.jobs.running import run_study as run_study
-    from score.bench.loading import Results as Results
-    from score.bench.loading import load as load
     from score.core.contracts import Dataset as Dataset
     from score.core.contracts import Estimate as Estimate
     from score.core.errors import DataWarning as DataWarning
@@ -53,7 +49,10 @@ if TYPE_CHECKING:
     from score.estimators.score_gp import ScoreGP as ScoreGP
     from score.estimators.sorting import SortAndPrune as SortAndPrune
     from score.evaluation import evaluate as evaluate
+    from score.reports.loading import Results as Results
+    from score.reports.loading import load as load
     from score.simulation import simulate as simulate
+    from score.workflow.running import run_study as run_study
 
 
 def __getattr__(name: str) -> Any:

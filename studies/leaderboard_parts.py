@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from score import cli
-from score.bench import study as studies
-from score.bench.jobs.launch import Unfinished, launch
-from score.bench.results import folder
-from score.bench.study.model import Scenario, Study
+from score import study as studies
 from score.core.errors import InputError
+from score.results import folder
+from score.study.model import Scenario, Study
+from score.workflow.launch import Unfinished, launch
 
 
 def waiting(study: Study, out: Path) -> list[Scenario]:

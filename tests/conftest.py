@@ -55,7 +55,7 @@ def project(tmp_path, monkeypatch):
 
 
 def _job(folder, name, environment):
-    from score.bench.jobs import job
+    from score.workflow import job
 
     gc.freeze()  # or a collection copies the whole of this process
     os.environ.clear()
@@ -70,14 +70,14 @@ def bench(project, monkeypatch, capsys):
     That saves the seconds that Snakemake and each job's imports take. Gives the exit status and
     all that was printed.
     """
-    from score.bench.jobs import launch, store
     from score.cli import main
+    from score.workflow import launch, store
 
     # A fork of this process would hang in gadjid, once any test here had started its threads.
     server = multiprocessing.get_context("forkserver")
     tasks = ("job", "aggregate", "tasks.generate", "tasks.fit", "tasks.evaluate", "tasks.recognise")
     shared = ("pytest", "pandas", "gadjid", "pyarrow.pandas_compat", "score.core.graphs")
-    server.set_forkserver_preload([*shared, *(f"score.bench.jobs.{task}" for task in tasks)])
+    server.set_forkserver_preload([*shared, *(f"score.workflow.{task}" for task in tasks)])
 
     def run_job(folder, name):
         child = server.Process(target=_job, args=(str(folder), name, dict(os.environ)))

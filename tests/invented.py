@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from score.bench.render.summarising import summarise
-from score.bench.results.records import StoredData, StoredFit, StoredStudy
+from score.reports.summarising import summarise
+from score.results.records import StoredData, StoredFit, StoredStudy
 
 PAPER = {"generator": "anm", "graph": "ER1", "noise": "gauss", "d": 50, "n": 1000}
 FOUR = {"score": 10, "cam": 2, "grandag": 40, "varsort": 1}
@@ -28,12 +28,12 @@ def data_sets(scenario, levels, seeds=10, failing=(), metrics=METRICS, elsewhere
     ]
 
 
-def study(*groups, **about):
-    return StoredStudy(about, [data for group in groups for data in group])
+def study(*groups, **metadata):
+    return StoredStudy(metadata, [data for group in groups for data in group])
 
 
-def summary(*groups, **about):
-    return summarise(study(*groups, **about))
+def summary(*groups, **metadata):
+    return summarise(study(*groups, **metadata))
 
 
 def texts(table):

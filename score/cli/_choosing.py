@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from score.core.errors import InputError
 
 if TYPE_CHECKING:
-    from score.bench.loading import Results
-    from score.bench.results.records import StoredStudy
+    from score.reports.loading import Results
+    from score.results.records import StoredStudy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def opened(args: argparse.Namespace) -> tuple[Results, dict[str, Any]]:
     """The results, and the keywords that choose among them."""
-    from score.bench.loading import Results, load
+    from score.reports.loading import Results, load
 
     partial = so_far(args.folder)
     results = Results(args.folder, partial) if partial else load(args.folder)
@@ -42,13 +42,13 @@ def opened(args: argparse.Namespace) -> tuple[Results, dict[str, Any]]:
 
 def so_far(folder: Path) -> StoredStudy | None:
     """The finished rows of a run that is under way or was stopped, if the folder has one."""
-    from score.bench.jobs.aggregate import unfinished
+    from score.workflow.aggregate import unfinished
 
     study = unfinished(folder)
     if study is None or not study.fits:
         return None
     print(
-        f"This study is partial: {len(study.fits)} of {study.about['planned']} fits",
+        f"This study is partial: {len(study.fits)} of {study.metadata['planned']} fits",
         file=sys.stderr,
     )
     return study

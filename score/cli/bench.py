@@ -24,10 +24,10 @@ def run(args: argparse.Namespace) -> int:
     from importlib.util import find_spec
     from shutil import which
 
-    from score.bench import study
-    from score.bench.jobs.launch import Unfinished, launch
+    from score import study
     from score.core.errors import InputError
     from score.plugins import catalogue
+    from score.workflow.launch import Unfinished, launch
 
     path = study.locate(args.study)
     loaded = study.load(path)

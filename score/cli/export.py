@@ -16,10 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.bench.jobs.export import INDEX, export
-    from score.bench.study.extension import locate
     from score.core import progress
     from score.core.errors import InputError
+    from score.results.folder import locate
+    from score.workflow.export import INDEX, export
 
     with progress.shown():
         written, left_out = export(locate(args.folder), args.out, args.force)

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.bench.render import render
+    from score.reports import render
 
     gc.set_threshold(200_000)  # as in a job: a large study is millions of lasting objects
     files = render(args.folder, _choosing.so_far(args.folder))

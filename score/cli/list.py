@@ -21,9 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.bench.study import named_studies
     from score.plugins import catalogue
     from score.reading import read_yaml
+    from score.study import named_studies
 
     for kind, heading in _HEADINGS.items():
         print(f"{heading} ({kind}/)")

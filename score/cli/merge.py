@@ -15,9 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.bench.render import render
-    from score.bench.results import folder
-    from score.bench.results.merging import merge
+    from score.reports import render
+    from score.results import folder
+    from score.results.merging import merge
 
     say = partial(print, file=sys.stderr)
     merged = merge({str(path): folder.read(path) for path in args.folders}, say)

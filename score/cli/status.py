@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.bench.jobs.summary import status
+    from score.workflow.summary import status
 
     print(status(args.folder))
     return 0

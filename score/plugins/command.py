@@ -18,7 +18,7 @@ from score.plugins.exits import check_exit
 if TYPE_CHECKING:
     import numpy as np
 
-    from score.bench.jobs.supervisor import Clock
+    from score.workflow.supervisor import Clock
 
 SUPPLIED = ("data", "output", "seed")
 _SCRIPT_ENDINGS = {".r", ".py", ".sh", ".jl", ".m", ".js", ".pl", ".rb", ".jar", ".java"}

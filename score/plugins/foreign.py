@@ -27,7 +27,7 @@ from score.plugins.plugin import REQUIRED, Plugin
 if TYPE_CHECKING:
     import numpy as np
 
-    from score.bench.jobs.supervisor import Clock
+    from score.workflow.supervisor import Clock
 
 WORKER = Path(__file__).with_name("worker.py")
 _ANSWER_SECONDS = 300

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-import score
 from score.core import graphs
+from score.core.contracts import Estimate
 from score.core.errors import InputError
 from score.plugins import catalogue, foreign
 from score.plugins.importing import defines
 from score.plugins.plugin import MissingOption, Plugin
 from score.reading.settings import parse_settings
+from score.simulation import simulate
 
 _D, _N = 5, 200
 _SHOWN = ("shd", "sid", "d_top", "precision", "recall", "f1", "auroc")
@@ -85,7 +86,7 @@ def _check_options(plugin: Plugin, options: Mapping[str, Any]) -> None:
 
 def _baseline(plugin: Plugin, options: Mapping[str, Any]) -> str:
     _check_options(plugin, options)
-    data = score.simulate(graph="ER1", d=_D, n=_N, noise="gauss", seed=0)
+    data = simulate(graph="ER1", d=_D, n=_N, noise="gauss", seed=0)
     X, truth = data.samples.to_numpy(), data.adjacency
     first, again = (_fit(plugin, X, seed=0, options=options, truth=truth, n_jobs=1) for _ in "12")
     pairs = [(getattr(first, f), getattr(again, f)) for f in ("adjacency", "order", "scores")]
@@ -110,7 +111,7 @@ def _baseline(plugin: Plugin, options: Mapping[str, Any]) -> str:
     return f"ran on {_D} variables and {_N} rows: {listed}"
 
 
-def _fit(plugin: Plugin, X: np.ndarray, **arguments: Any) -> score.Estimate:
+def _fit(plugin: Plugin, X: np.ndarray, **arguments: Any) -> Estimate:
     if not isinstance(plugin, foreign.ForeignPlugin):
         return catalogue.run_baseline(plugin, X, **arguments)
     with tempfile.TemporaryDirectory(prefix="score-") as scratch:
@@ -137,9 +138,9 @@ def _metric(plugin: Plugin, options: Mapping[str, Any]) -> str:
         raise InputError("a metric takes no options")
     truth, order = np.eye(_D, k=1, dtype=np.int8), np.arange(_D)
     cases = {
-        "the true graph": score.Estimate(truth, order, scores=1.0 * truth),
-        "its reverse": score.Estimate(truth.T.copy(), order[::-1].copy(), scores=1.0 * truth.T),
-        "no edges": score.Estimate(0 * truth, order, scores=0.0 * truth),
+        "the true graph": Estimate(truth, order, scores=1.0 * truth),
+        "its reverse": Estimate(truth.T.copy(), order[::-1].copy(), scores=1.0 * truth.T),
+        "no edges": Estimate(0 * truth, order, scores=0.0 * truth),
     }
     values = [f"{catalogue.run_metric(plugin, truth, e)} for {name}" for name, e in cases.items()]
     for missing in ("adjacency", "order", "scores"):

@@ -5,7 +5,7 @@ from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
-from score import __version__
+from score.core.version import __version__
 from score.discovery.report import curves
 from score.discovery.report.content import Content
 from score.discovery.report.picture import image

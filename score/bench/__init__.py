@@ -1,1 +1,0 @@
-"""Studies: their files, jobs, results and reports."""

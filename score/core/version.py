@@ -1,0 +1,3 @@
+"""The release's number."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,35 @@
+"""Tables, figures and report.html from a study's stored results. Nothing here fits a method."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+from score.results.records import StoredStudy
+
+_QUIET = 90  # methods times scenarios; up to here it takes seconds, and shows no progress
+
+
+def render(folder: Path | str, study: StoredStudy | None = None) -> list[Path]:
+    """Write ``tables/``, ``figures/`` and ``report.html`` into ``folder``, and list the files.
+
+    ``study`` stands in for the rows that are stored there.
+    """
+    # Imported here, so that a table alone does not wait for Matplotlib.
+    from score.reports import contents, report
+    from score.reports.summarising import summarise
+    from score.results import derived
+    from score.results.folder import read
+
+    folder = Path(folder)
+    summary = summarise(study or read(folder))
+    tell = partial(print, file=sys.stderr, flush=True) if summary.size > _QUIET else str
+    sections = contents.exhibits(summary, tell)
+    files = {
+        path: content
+        for exhibits in sections.values()
+        for exhibit in exhibits
+        for path, content in zip(exhibit.paths, exhibit.contents(), strict=True)
+    }
+    files["report.html"] = report.page(summary, sections)
+    derived.replace(folder, files)
+    return [folder / name for name in files]

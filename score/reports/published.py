@@ -1,0 +1,142 @@
+"""Our results beside the published ones, where the data and the method are the same."""
+
+import csv
+import math
+from dataclasses import dataclass
+from functools import cache
+
+from score.plugins import catalogue
+from score.reports.summary import Entrant, Metric, Setting, Spread, Summary
+from score.results.records import plain
+
+PUBLISHED_RUNS = 10
+AGREEMENT = 3  # the largest |z| that counts as agreeing
+#: The files that we compare with, and for each the noise variances under which we do.
+_COMPARED = {"published.csv": ("uniform", "unit", ""), "published_montagna.csv": ("unit", "")}
+_ANM = {"n": "1000", "mechanism": "gp", "standardize": "none"}
+#: For recorded data, the options that the published figures call for. Others keep their defaults.
+_RECORDED = {
+    "sachs": {"standardize": "none"},
+    "syntren": {"standardize": "after"},
+    "light_tunnel": {"rows": "all"},
+    "tuebingen": {},
+}
+_ANY_SCALE = ("light_tunnel", "tuebingen")  # their figures only stand beside ours, with no verdict
+_SYNONYMS = {("standardize", "false"): "none", ("standardize", "true"): "after"}
+_PAIRS = 99
+
+
+@dataclass(frozen=True)
+class PublishedData:
+    """A scenario in the terms of the published files. Recorded data have only ``data``."""
+
+    data: str
+    graph: str = ""
+    noise: str = ""
+    d: str = ""
+    variance: str = ""
+
+
+@dataclass(frozen=True)
+class Published:
+    """One published figure. ``printed`` has the digits that were published."""
+
+    method: str
+    metric: str
+    mean: float
+    sd: float | None
+    printed: str
+    source: str
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    setting: Setting
+    method: Entrant
+    metric: Metric
+    ours: Spread
+    theirs: Published
+
+    @property
+    def z(self) -> float | None:
+        if self.ours.mean is None or self.ours.error is None or self.theirs.sd is None:
+            return None
+        error = math.hypot(self.ours.error, self.theirs.sd / math.sqrt(PUBLISHED_RUNS))
+        return (self.ours.mean - self.theirs.mean) / error if error else None
+
+    @property
+    def verdict(self) -> str:
+        if self.ours.mean is None:
+            return "no result"
+        if self.theirs.sd is not None and self.ours.sd is None:
+            return "too few runs"
+        if self.z is not None and abs(self.z) <= AGREEMENT:
+            return "agrees"
+        if self.ours.mean == self.theirs.mean:
+            return "equal"
+        higher = self.ours.mean > self.theirs.mean
+        return "better" if higher == bool(self.metric.higher_is_better) else "worse"
+
+
+def protocol(setting: Setting) -> PublishedData | None:
+    """None if the generator is a user's, or any option makes other data than were published."""
+    if not setting.is_shipped:
+        return None
+    factors = {k: _SYNONYMS.get((k, v), v) for k, v in setting.factors.items()}
+    data = factors.pop("generator")
+    if data == "folder" and factors.pop("name", "").lower() == "syntren":
+        data = "syntren"
+        factors.pop("path", None)
+    if data == "light_tunnel" and factors.get("rows") == "10000":
+        factors["rows"] = "all"
+    if data in _ANY_SCALE:
+        factors.pop("standardize", None)
+    if data == "tuebingen" and len(setting.data_sets) < _PAIRS:
+        return None
+    if data == "anm":
+        graph, *rest = (factors.pop(key, "") for key in ("graph", "noise", "d", "variance"))
+        found, needed = PublishedData(data, graph.upper(), *rest), _ANM
+    elif data in _RECORDED:
+        found, needed = PublishedData(data), _RECORDED[data]
+    else:
+        return None
+    usual = {k: _SYNONYMS.get((k, plain(v)), plain(v)) for k, v in setting.defaults.items()}
+    expected = usual | needed
+    return found if all(expected.get(k) == v for k, v in factors.items()) else None
+
+
+def compare(summary: Summary) -> list[Comparison]:
+    """Every published cell that the study has run, in the study's order."""
+    found = []
+    for setting in summary.settings:
+        if key := protocol(setting):
+            files = [name for name, variances in _COMPARED.items() if key.variance in variances]
+            cells = [cell for name in files for cell in figures(name, key)]
+            found += [
+                Comparison(
+                    setting, method, metric, setting.spreads[method.label][metric.name], cell
+                )
+                for method in summary.methods_in(setting)
+                for metric in summary.metrics
+                for cell in cells
+                if (cell.method, cell.metric) == (method.name, metric.name) and method.published_as
+            ]
+    return found
+
+
+def figures(file: str, key: PublishedData) -> list[Published]:
+    """The file's figures for these data, whatever the noise variance."""
+    return _read(file).get(PublishedData(key.data, key.graph, key.noise, key.d), [])
+
+
+@cache
+def _read(file: str) -> dict[PublishedData, list[Published]]:
+    found: dict[PublishedData, list[Published]] = {}
+    with (catalogue.shipped("studies") / file).open(encoding="utf-8") as lines:
+        for row in csv.DictReader(lines):
+            drawn = (row["graph"], row["noise"], row["d"]) if row["data"] == "anm" else ()
+            mean, sd = row["mean"], row["sd"]
+            numbers = float(mean), float(sd) if sd else None, f"{mean} ± {sd}" if sd else mean
+            cell = Published(row["method"], row["metric"], *numbers, row["source"])
+            found.setdefault(PublishedData(row["data"], *drawn), []).append(cell)
+    return found

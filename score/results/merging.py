@@ -1,0 +1,155 @@
+"""Join the rows of several folders, and refuse those that cannot both be true."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from score.core.errors import InputError, listing
+from score.results import sketch
+from score.results.records import StoredData, StoredFit, StoredStudy, pairs, plain
+
+_DEFINITION = ("name", "options", "command", "shipped", "grid", "select")
+
+
+def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print) -> StoredStudy:
+    """``studies`` maps a folder's name to its content. The first gives the title and the order."""
+    metadata = {
+        k: v for k, v in next(iter(studies.values())).metadata.items() if k in ("name", "title")
+    }
+    methods: dict[str, tuple[str, dict[str, Any]]] = {}
+    metrics: dict[str, dict[str, Any]] = {}
+    scenarios: dict[Any, dict[str, Any]] = {}
+    data_sets: dict[Any, list[tuple[str, StoredData]]] = {}
+    defaults = {
+        entry["generator"]: entry["defaults"]
+        for study in studies.values()
+        for entry in study.metadata.get("scenarios", [])
+        if entry.get("defaults")
+    }
+
+    def meaning(generator: str, options: Mapping[str, Any]) -> Any:
+        """The same for an option that is left out and for one that spells out the default."""
+        usual = defaults.get(generator, {})
+        cells = {(k, plain(v)) for k, v in options.items() if v is not None}
+        return generator, frozenset(cells - {(k, plain(v)) for k, v in usual.items()})
+
+    conflicts = []
+    for folder, study in studies.items():
+        for entry in study.metadata.get("methods", []):
+            first, known = methods.setdefault(entry["label"], (folder, dict(entry)))
+            if key := _differing(known, entry):
+                conflicts.append(
+                    f"the method {entry['label']!r} has the {key} {known[key]} in {first} "
+                    f"and {entry[key]} in {folder}"
+                )
+            _add_method(known, entry)
+        for entry in study.metadata.get("metrics", []):
+            known = metrics.setdefault(entry["name"], dict(entry))
+            if known.get("code") and known["code"] != entry.get("code", known["code"]):
+                say(f"{folder} measured {entry['name']} with other code; check that they compare")
+                known["code"] = ""  # so a study that extends the result measures it again
+        for entry in study.metadata.get("scenarios", []):
+            key = meaning(entry["generator"], entry.get("options", {}))
+            known = scenarios.setdefault(key, dict(entry))
+            known["seeds"] = list(dict.fromkeys([*known.get("seeds", []), *entry.get("seeds", [])]))
+        for data in study.data_sets:
+            key = meaning(data.generator, data.options)
+            spelled = scenarios.setdefault(
+                key, {"generator": data.generator, "options": data.options}
+            )
+            if data.seed not in spelled.get("seeds", []):
+                spelled["seeds"] = [*spelled.get("seeds", []), data.seed]
+            same = replace(data, options=spelled.get("options", {}))
+            data_sets.setdefault((key, data.seed), []).append((folder, same))
+
+    joined = [_joined(copies, conflicts, say) for copies in data_sets.values()]
+    if conflicts:
+        more = [f"and {len(conflicts) - 10} more"] if conflicts[10:] else []
+        lines = "\n  ".join([*conflicts[:10], *more])
+        raise InputError(f"the folders conflict, so nothing was merged:\n  {lines}")
+    metadata |= {
+        "scenarios": list(scenarios.values()),
+        "methods": [entry for _, entry in methods.values()],
+        "metrics": list(metrics.values()),
+    }
+    merged = StoredStudy(metadata, joined)
+    for folder, study in studies.items():
+        if absent := [name for name in merged.metrics if name not in study.metrics]:
+            say(f"{folder} did not measure {listing(absent)}; a study that extends the result does")
+    return merged
+
+
+def _differing(known: Mapping[str, Any], entry: Mapping[str, Any]) -> str | None:
+    return next(
+        (k for k in _DEFINITION if k in known and k in entry and known[k] != entry[k]), None
+    )
+
+
+def _add_method(known: dict[str, Any], entry: Mapping[str, Any]) -> None:
+    if known.get("only") != entry.get("only"):
+        known["only"] = {}
+    if new := [c for c in entry.get("choices") or [] if c not in (known.get("choices") or [])]:
+        known["choices"] = [*(known.get("choices") or []), *new]
+
+
+def _joined(
+    copies: list[tuple[str, StoredData]], conflicts: list[str], say: Callable[[str], None]
+) -> StoredData:
+    """One data set from its copies, starting with the one that is best described."""
+    home, best = max(copies, key=lambda copy: (bool(copy[1].sketch), copy[1].truth is not None))
+    fits: dict[str, tuple[str, StoredFit]] = {}
+    for folder, data in copies:
+        if why := _data_difference(best, data):
+            conflicts.append(f"{data} is not the same data in {home} and {folder}: {why}")
+            continue
+        for label, fit in data.fits.items():
+            first, known = fits.setdefault(label, (folder, fit))
+            if known.status == fit.status == "ok":
+                if why := _fit_difference(known, fit):
+                    conflicts.append(f"{label!r} on {data} differs in {first} and {folder}: {why}")
+                kept = fit if fit.whole and not known.whole else known
+                measured = {
+                    k: v for f in (fit, known) for k, v in f.values.items() if v is not None
+                }
+                fits[label] = first, replace(kept, values={**kept.values, **measured})
+            elif "ok" in (known.status, fit.status):
+                fits[label] = (folder, fit) if fit.status == "ok" else (first, known)
+                say(f"{label!r} on {data} failed in one folder; kept the fit in {fits[label][0]}")
+    shared = {k: v for _, data in copies for k, v in data.shared.items() if v is not None}
+    return replace(best, fits={label: fit for label, (_, fit) in fits.items()}, shared=shared)
+
+
+def _data_difference(a: StoredData, b: StoredData) -> str | None:
+    if a.truth is not None and b.truth is not None:
+        if not _same_edges(a.truth, b.truth):
+            return "the true graphs differ"
+        if not math.isclose(a.weight, b.weight):
+            return f"its weights are {a.weight:g} and {b.weight:g}"
+    if a.sketch and b.sketch:
+        return sketch.difference(a.sketch, b.sketch)
+    return _value_difference(a.shared, b.shared)  # all that format 1 tells of the samples
+
+
+def _fit_difference(a: StoredFit, b: StoredFit) -> str | None:
+    if why := _value_difference(a.values, b.values):
+        return why
+    if a.edges is not None and b.edges is not None and not _same_edges(a.edges, b.edges):
+        return "the graphs differ"
+    if a.order is not None and b.order is not None and not np.array_equal(a.order, b.order):
+        return "the orders differ"
+    return None
+
+
+def _value_difference(a: Mapping[str, float | None], b: Mapping[str, float | None]) -> str | None:
+    for name, x in a.items():
+        y = b.get(name)
+        if x is not None and y is not None and not math.isclose(x, y, rel_tol=1e-6, abs_tol=1e-12):
+            return f"{name} is {x:.7g} and {y:.7g}"
+    return None
+
+
+def _same_edges(a: Any, b: Any) -> bool:
+    return sorted(pairs(a).tolist()) == sorted(pairs(b).tolist())

@@ -1,0 +1,93 @@
+"""Read a study, and refuse any mistake in it before a job starts."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from score.core.errors import InputError, unknown
+from score.plugins import catalogue
+from score.reading.documents import read_yaml
+from score.study import data, extension, methods, metrics, values
+from score.study.model import Base, Method, Scenario, Study
+from score.study.places import Place
+
+KEYS = ("title", "extends", "seeds", "timeout", "data", "methods", "metrics")
+
+
+def named_studies() -> dict[str, Path]:
+    folders = (catalogue.shipped("studies"), Path("studies"))
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.y*ml"))}
+
+
+def locate(study: str) -> Path:
+    """The file of ``study``: a path, or a name in ./studies or among the shipped studies."""
+    if Path(study).is_file():
+        return Path(study)
+    named = named_studies()
+    if study in named:
+        return named[study]
+    if Path(study).suffix or len(Path(study).parts) > 1:
+        raise InputError(f"there is no study file {study}")
+    raise InputError(unknown("study", study, named))
+
+
+def load(source: Path | Mapping[str, Any]) -> Study:
+    """Read a study file, or the mapping that one would hold."""
+    if isinstance(source, Mapping):
+        name, content, top = "study", _as_in_a_file(source), Place(None)
+    else:
+        name, content, top = source.stem, read_yaml(source), Place(source)
+    if not isinstance(content, dict):
+        raise top.error("a study is a mapping with the keys `seeds`, `data` and `methods`")
+    values.known_keys(content, KEYS, top)
+    base = extension.read(content["extends"], top / "extends") if "extends" in content else None
+    title = values.text(content["title"], top / "title") if "title" in content else ""
+    seeds = values.seeds(content["seeds"], top / "seeds") if "seeds" in content else None
+    named = metrics.named(content, top)
+    if base:
+        usual = seeds or sorted({stored.seed for stored in base.results.data_sets})
+        columns = [*named, *base.results.metrics]
+        added = data.read(content, usual, columns, top) if "data" in content else []
+        scenarios = extension.scenarios(base, seeds, added)
+        title = title or base.results.metadata.get("title") or ""
+    else:
+        scenarios = data.read(content, seeds, list(named), top)
+    measures = metrics.read(named, base.results.metrics if base else [], scenarios, top)
+    optional = base and content.get("methods", []) == []
+    listed = [] if optional else _methods(content, scenarios, base, top)
+    study = Study(name, title, scenarios, listed, measures, base)
+    return extension.completed(study, base, top) if base else study
+
+
+def _methods(
+    content: Mapping[str, Any], scenarios: list[Scenario], base: Base | None, top: Place
+) -> list[Method]:
+    timeout = values.timeout(content.get("timeout"), top / "timeout")
+    found: dict[str, Method] = {}
+    fits = 0
+    for entry, place in values.entries(content, "methods", top):
+        for method in methods.read(entry, timeout, scenarios, place):
+            if method.label in found:
+                raise place.error(
+                    f"two methods are called {method.label!r}; give each its own `label`"
+                )
+            if base:
+                extension.check_namesake(base, method, place)
+            found[method.label] = method
+            chosen = method.selection
+            trials = len(chosen.candidates) * len(chosen.seeds) if chosen else 0
+            fits += sum(len(s.seeds) + trials for s in scenarios if method.runs_on(s))
+            values.check_total(fits, place)
+    return list(found.values())
+
+
+def _as_in_a_file(value: Any) -> Any:
+    """Python's paths, tuples, ranges and NumPy's numbers, as YAML would give them."""
+    if isinstance(value, Mapping):
+        return {key: _as_in_a_file(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_as_in_a_file(item) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value

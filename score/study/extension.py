@@ -1,0 +1,103 @@
+"""``extends``: a study that starts from another's data, seeds and finished rows."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from score.core.errors import InputError
+from score.plugins import catalogue
+from score.results import folder as files
+from score.results.records import ScenarioKey
+from score.study import data, values
+from score.study.model import Base, Method, Scenario, Study
+from score.study.places import Place
+
+
+def read(value: Any, place: Place) -> Base:
+    name = values.text(value, place)
+    with place.blamed():
+        folder = files.locate(name)
+        return Base(name, folder, files.read(folder))
+
+
+def scenarios(base: Base, seeds: list[int] | None, added: list[Scenario]) -> list[Scenario]:
+    """The stored scenarios, then the ``added`` ones. ``seeds`` are the study's own."""
+    found: dict[ScenarioKey, Scenario] = {}
+    for stored in base.results.data_sets:
+        if stored.scenario not in found:
+            plugin = None
+            with suppress(InputError):  # `completed` refuses that, if a fit needs these data
+                plugin = catalogue.find("generators", stored.generator)
+            found[stored.scenario] = Scenario(stored.generator, dict(stored.options), [], plugin)
+        found[stored.scenario].stored[stored.seed] = stored
+    for key, scenario in found.items():
+        kept = list(scenario.stored)
+        # As with metrics: new ones are added, and a list that names a stored one is exact.
+        if seeds and not data.has_own_seeds(_seeds_there(scenario)):
+            kept = seeds if set(seeds) & set(kept) else kept + seeds
+        found[key] = replace(scenario, seeds=kept)
+    for scenario in added:
+        if same := found.get(scenario.key):
+            both = list(dict.fromkeys(same.seeds + scenario.seeds))
+            scenario = replace(scenario, seeds=both, stored=same.stored)
+        found[scenario.key] = scenario
+    return list(found.values())
+
+
+def _seeds_there(scenario: Scenario) -> list[int] | None:
+    with suppress(InputError):
+        return scenario.generator.seeds(scenario.options) if scenario.generator else None
+    return list(scenario.stored)
+
+
+def check_namesake(base: Base, method: Method, place: Place) -> None:
+    """A stored label stands for the stored method, whose rows are then not fitted again."""
+    for stored in base.results.metadata.get("methods", []):
+        keys = [key for key in ("name", "options", "command") if key in stored] + ["grid", "select"]
+        if stored["label"] == method.label:
+            for key in (key for key in keys if stored.get(key) != method.metadata.get(key)):
+                raise place.error(
+                    f"{base.name} has rows labelled {method.label!r} with {key}: "
+                    f"{stored.get(key)}; give this method a `label` of its own"
+                )
+
+
+def completed(study: Study, base: Base, top: Place) -> Study:
+    """The study with generators for the stored data that it fits, and notes on what it reuses."""
+    ready = []
+    for scenario in study.scenarios:
+        fitted = {seed for method in study.methods for seed in method.seeds_to_fit(scenario)}
+        if not study.methods and set(scenario.seeds) - set(scenario.stored):
+            raise top.error(f"list the `methods` to fit on what is added to {base.name}")
+        if fitted and scenario.stored:
+            try:
+                scenario = scenario if scenario.prepared else data.checked(scenario)[0]
+            except InputError as error:
+                raise (top / "extends").error(
+                    f"the stored data {scenario} cannot be drawn here: {error}. "
+                    "A method's `only` can leave them out"
+                ) from None
+        ready.append(scenario)
+    return replace(study, scenarios=ready, notes=list(_notes(study, base)))
+
+
+def _notes(study: Study, base: Base) -> Iterator[str]:
+    labels = dict.fromkeys(label for data in base.results.data_sets for label in data.fits)
+    listed = [method.label for method in study.methods]
+    if again := [label for label in listed if label in labels]:
+        yield f"The stored fits of {', '.join(again)} are reused. Another `label` fits anew."
+    added = sum(len(set(scenario.seeds) - set(scenario.stored)) for scenario in study.scenarios)
+    if added and (absent := [label for label in labels if label not in listed]):
+        yield (
+            f"{base.name} has no rows for the {added} added data sets. "
+            f"To fit {', '.join(absent)} on them, list those under `methods`."
+        )
+    measured = [metric.name for metric in study.metrics]
+    if gone := [name for name in base.results.metrics if name not in measured]:
+        yield f"New rows have no {', '.join(gone)}: metrics/ has no such file."
+    if lacks := base.results.lacks:
+        yield (
+            f"{base.name} lacks {'; '.join(lacks)}. Its data are recognised by what it has, "
+            "and a new metric is blank where it needs the rest."
+        )

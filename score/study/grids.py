@@ -1,0 +1,88 @@
+"""A method's ``grid`` of options, and the ``select`` that picks one combination of them."""
+
+import itertools
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from score.plugins import catalogue
+from score.results.columns import option_text
+from score.study import values
+from score.study.model import Method, Scenario, Selection
+from score.study.places import Place
+
+
+def multiplied(
+    method: Method,
+    entry: Mapping[str, Any],
+    checked: Callable[[Method], Method],
+    scenarios: list[Scenario],
+    place: Place,
+) -> list[Method]:
+    """The rows that ``method`` stands for. ``checked`` refuses options that it does not take."""
+    if "grid" not in entry:
+        if "select" in entry:
+            raise (place / "select").error("there is no `grid` to select from")
+        return [checked(method)]
+    grid = _grid(entry["grid"], method, place / "grid")
+    mine = [scenario for scenario in scenarios if method.runs_on(scenario)]
+    rounds = len(mine) if "select" in entry else sum(len(scenario.seeds) for scenario in mine)
+    values.check_total(rounds * math.prod(map(len, grid.values())), place / "grid")
+    candidates = [
+        checked(_candidate(method, dict(zip(grid, chosen, strict=True))))
+        for chosen in itertools.product(*grid.values())
+    ]
+    if "select" not in entry:
+        return candidates
+    place /= "select"
+    if not isinstance(select := entry["select"], dict):
+        raise values.expected("a mapping such as {metric: shd, seeds: [1000, 1001]}", select, place)
+    values.known_keys(select, ("metric", "seeds"), place)
+    name = values.text(values.require("metric", select, place), place / "metric")
+    with (place / "metric").blamed():
+        metric = catalogue.find("metrics", name)
+    if getattr(metric.module, "HIGHER_IS_BETTER", None) is None:
+        raise (place / "metric").error(f"{name} does not say which is better: set HIGHER_IS_BETTER")
+    seeds = _held_out(values.require("seeds", select, place), mine, place / "seeds")
+    selection = Selection(metric, seeds, grid, candidates)
+    return [replace(method, command=candidates[0].command, selection=selection)]
+
+
+def _grid(value: Any, method: Method, place: Place) -> dict[str, list[Any]]:
+    if not (isinstance(value, dict) and value):
+        raise values.expected("a mapping such as {threshold: [0.2, 0.3]}", value, place)
+    grid = {key: values.listed(choices, place / key) for key, choices in value.items()}
+    for key, choices in grid.items():
+        if key in method.options:
+            raise (place / key).error(f"{key} is also given outside the grid")
+        if len({json.dumps(choice, sort_keys=True) for choice in choices}) < len(choices):
+            raise (place / key).error("a value is listed twice")
+    return grid
+
+
+def _candidate(method: Method, chosen: dict[str, Any]) -> Method:
+    words = [f"{key}={'null' if v is None else option_text(v)}" for key, v in chosen.items()]
+    return replace(
+        method,
+        label="_".join([method.label, *words]),
+        display=method.display and f"{method.display} ({', '.join(words)})",
+        options=method.options | chosen,
+        family=method.label,
+    )
+
+
+def _held_out(value: Any, scenarios: list[Scenario], place: Place) -> list[int]:
+    seeds = values.seeds(value, place)
+    for scenario in scenarios:
+        if both := sorted(set(seeds) & set(scenario.seeds)):
+            raise place.error(
+                f"these overlap the seeds that the study reports, as {both[0]} for {scenario}. "
+                "Select on others, such as [1000, 1001]"
+            )
+        with place.blamed():
+            there = scenario.generator and scenario.generator.seeds(scenario.options)
+        if there and (absent := sorted(set(seeds) - set(there))):
+            raise place.error(f"{scenario} has no data set for the seed {absent[0]}")
+    return seeds

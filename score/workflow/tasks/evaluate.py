@@ -1,0 +1,135 @@
+"""Score fits: those of one data set, or the trials from which ``select`` picks."""
+
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from score.core.contracts import Estimate
+from score.core.errors import InputError
+from score.plugins import catalogue
+from score.results.columns import SORTABILITY
+from score.results.precision import kept_scores
+from score.results.records import StoredData, StoredFit, matrix
+from score.results.sketch import sketch
+from score.workflow import store
+from score.workflow.outcomes import cause, is_out_of_room
+from score.workflow.store import Record
+from score.workflow.tasks import arrays
+
+
+def evaluate(
+    metrics: list[Record],
+    data: Path | None,
+    fits: dict[str, Record],
+    stored: StoredData | None,
+    missing: list[str],
+) -> Record:
+    """Every metric for the new ``fits``, and the ``missing`` ones for the ``stored`` fits.
+
+    A metric that raises costs only its own cell. Stored fits go by label, and new ones by path.
+    """
+    from score.evaluation import sortability
+
+    faults: dict[str, list[str]] = {}
+
+    def guarded(name: str, affected: list[str], compute: Callable[[], Any]) -> Any:
+        try:
+            return compute()
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            if isinstance(error, KeyboardInterrupt | _NotStored) or is_out_of_room(error):
+                raise
+            traceback.print_exc()
+            for fit in affected:
+                faults.setdefault(fit, []).append(f"the metric {name} failed: {cause(error)}")
+            return None
+
+    def measured(fit: str, estimate: Estimate, chosen: list[Record]) -> Record:
+        values = {}
+        for metric in chosen:
+            with suppress(_NotStored):
+                compute = partial(_measure, metric, truth, estimate)
+                values[metric["name"]] = guarded(metric["name"], [fit], compute)
+        return values
+
+    record: Record = {"values": {}, "faults": faults}
+    truth: Any = stored and stored.adjacency
+    if data:
+        X, truth = arrays.load(data)
+        record["sketch"] = sketch(X)
+        record["shared"] = {
+            name: guarded(name, list(fits), partial(getattr(sortability, name), X, truth))
+            for name in SORTABILITY
+        }
+        for path, fit in fits.items():
+            if fit["status"] == "ok":
+                record["values"][path] = measured(path, _estimate(fit, len(truth)), metrics)
+    wanted = [metric for metric in metrics if metric["name"] in missing]
+    for label, kept in stored.fits.items() if stored and truth is not None else ():
+        if estimate := kept.estimate(len(truth)):
+            recalled = _Recalled(**vars(estimate))
+            vars(recalled)["lacks"] = ["p_values"] + ([] if kept.whole else ["order", "scores"])
+            record["values"][label] = measured(label, recalled, wanted)
+    return record
+
+
+def choose(metric: Record, trials: list[tuple[Path, list[Path]]]) -> Record:
+    """The best candidate. A trial is a data set's record, with those of each candidate's fit.
+
+    Candidates with a value on fewer data sets lose, and of equals the first wins.
+    """
+    columns: list[list[float]] = [[] for _ in trials[0][1]]
+    contents = []
+    for data, fits in trials:
+        record = store.read(data)
+        if record["status"] != "ok":
+            raise InputError(f"the generator failed: {record['note']}")
+        contents.append(record["content"])
+        truth = matrix(record["truth"], len(record["names"]))
+        for column, fit in zip(columns, map(store.read, fits), strict=True):
+            if fit["status"] != "ok":
+                print(f"a candidate failed: {fit['note']}")
+            elif (value := _measure(metric, truth, _estimate(fit, len(truth)))) is not None:
+                column.append(value)
+    if not any(columns):
+        raise InputError(f"no candidate has a {metric['name']}: each failed, or it does not apply")
+    sign = 1 if metric["higher_is_better"] else -1
+    best = max(filter(None, columns), key=lambda column: (len(column), sign * fmean(column)))
+    return {"winner": columns.index(best), "value": fmean(best), "data": contents}
+
+
+class _NotStored(Exception):
+    pass
+
+
+class _Recalled(Estimate):
+    """A stored answer. A metric that reads what was not stored gets no value, not a wrong one."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in super().__getattribute__("__dict__").get("lacks", ()):
+            raise _NotStored
+        return super().__getattribute__(name)
+
+
+def _measure(metric: Record, truth: np.ndarray, estimate: Estimate) -> float | None:
+    arrays.seed_globals(0)
+    return catalogue.run_metric(catalogue.load("metrics", Path(metric["path"])), truth, estimate)
+
+
+def _estimate(record: Record, d: int) -> Estimate:
+    """With its scores as they will be stored, so that a metric gives the same value later."""
+    scores = None if record["scores"] is None else kept_scores(record["scores"])
+    answer = {key: record[key] for key in ("note", "edges", "order")}
+    estimate = StoredFit("ok", scores=scores, **answer).estimate(d) or Estimate()
+    if record["p_values"] is None:
+        return estimate
+    p_values = np.full((d, d), np.nan)
+    for i, j, p in record["p_values"]:
+        p_values[i, j] = p
+    return replace(estimate, p_values=p_values)

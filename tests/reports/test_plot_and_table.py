@@ -1,0 +1,169 @@
+"""`score plot` and `score table`, and the same from Python."""
+
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from invented import FOUR, HOSTILE, PAPER, data_sets, study, summary, with_graphs
+from matplotlib.text import Text
+from PIL import Image
+from sklearn.metrics import average_precision_score
+
+from score.cli import main
+from score.reports.figures import curves, precision_recall
+from score.reports.figures.looks import looks
+from score.reports.loading import Results, load
+from score.results import folder
+
+GRID = "t[a=1, b=2]"
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    path, levels = tmp_path_factory.mktemp("study"), FOUR | {HOSTILE: 1000, GRID: 20}
+    groups = [
+        data_sets(PAPER | {"graph": graph, "n": n}, levels, 6, elsewhere=[GRID])
+        for graph in ("ER1", "ER4")
+        for n in (100, 1000, 10000)
+    ]
+    methods = [{"label": label} for label in levels]
+    methods[-1]["display"] = r"Ours, $\lambda_1$"
+    folder.write(path, study(*groups, methods=methods))
+    return str(path)
+
+
+def printed(capsys, *words):
+    assert main(["table", *words]) == 0
+    return capsys.readouterr().out
+
+
+def test_a_table_has_the_chosen_rows_and_columns(path, capsys):
+    choice = [
+        "--methods",
+        f"CAM,{GRID},score",
+        "--where",
+        "graph=ER4,n=100",
+        "--metrics",
+        "sid,shd",
+    ]
+    assert printed(capsys, path, *choice).splitlines()[2:7] == [
+        "| Method | SID | SHD |",
+        "|:--|--:|--:|",
+        "| CAM | **2.0 ± 1.1** | **2.0 ± 1.1** |",
+        r"| Ours, \$\\lambda_1\$ | 20.0 ± 1.1 | 20.0 ± 1.1 |",
+        "| SCORE | 10.0 ± 1.1 | 10.0 ± 1.1 |",
+    ]
+    assert r"Ours, $\lambda_1$ &" in printed(capsys, path, *choice, "--format", "latex", "--math")
+    assert len(printed(capsys, path, *choice, "--format", "csv").splitlines()) == 1 + 3 * 2
+    frame = load(path).table(["shd"], where={"n": [100, 1000], "graph": "ER1"})
+    assert frame.loc[("n=1000", "GraN-DAG"), ("shd", "mean")] == 40 and len(frame) == 2 * 6
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_fragment_fits_a_two_column_article(path, capsys, tmp_path):
+    options = path, "--format", "latex", "--metrics", "shd,d_top,seconds"
+    (tmp_path / "a.tex").write_text(printed(capsys, *options))
+    wide = "--width", "469pt", "--math", "--methods", f"score,{GRID}"
+    (tmp_path / "b.tex").write_text(printed(capsys, *options, *wide))
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}\input{a}"
+        r"\begin{table*}\centering\input{b}\caption{Ours}\end{table*}\end{document}"
+    )
+    command = ["pdflatex", "-draftmode", "-interaction=nonstopmode", "paper"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout
+
+
+@pytest.mark.parametrize("kind", ["points", "curve", "rank", "pr"])
+def test_every_kind_is_legible_in_one_column(path, kind):
+    results = Results(Path(), study(with_graphs())) if kind == "pr" else load(path)
+    where = {"n": 1000} if kind == "points" else {}
+    figure = results.plot(kind, width="3.25in", where=where)
+    assert figure.get_figwidth() == pytest.approx(3.25) and not figure.get_suptitle()
+    assert min(t.get_fontsize() for t in figure.findobj(Text) if t.get_text()) > 6.5
+    box = figure.get_tightbbox()
+    assert box.x0 >= 0 and box.y0 >= 0 and box.x1 <= 3.251 and box.y1 <= figure.get_figheight()
+
+
+def test_a_curve_shows_the_means_on_log_axes_that_are_shared(path):
+    figure = load(path).plot("curve", x="n", y="seconds", methods=["grandag", "cam"])
+    first, second = figure.axes
+    assert [axes.get_title() for axes in figure.axes] == ["ER1", "ER4"]
+    assert first.lines[0].get_xydata().tolist() == [[100, 40], [1000, 40], [10000, 40]]
+    assert first.get_xscale() == first.get_yscale() == "log"
+    assert first.get_ylim() == second.get_ylim() and len(first.collections) == 2
+    assert [text.get_text() for text in figure.legends[0].texts] == ["GraN-DAG", "CAM"]
+
+
+def test_a_violation_that_is_left_out_is_the_curves_zero():
+    options = ({}, {"hidden": 0.2}, {"levels": 3}, {"levels": 9})
+    found = summary(*(data_sets(PAPER | more, FOUR) for more in options))
+    lines = {x: [list(line) for line in curves.lines(found, x)] for x in curves.varied(found)}
+    assert lines == {"hidden": [[0, 0.2]], "levels": [[3, 9]]}
+
+
+def test_files_have_the_exact_width_in_a_users_style(path, tmp_path):
+    style = tmp_path / "journal.mplstyle"
+    style.write_text("savefig.bbox: tight\nsavefig.dpi: 100\nsvg.fonttype: none\nfont.size: 9\n")
+    for suffix in ("pdf", "svg", "png"):
+        words = ["--kind", "rank", "--width", "3.25in", "--style", str(style), "--title", "$5 < $6"]
+        assert main(["plot", path, *words, "-o", str(tmp_path / f"a.{suffix}")]) == 0
+    assert re.search(rb"MediaBox \[ 0 0 234 ", (tmp_path / "a.pdf").read_bytes())
+    svg = (tmp_path / "a.svg").read_text()
+    assert 'width="234pt"' in svg and "$5 &lt; $6" in svg and "9px" in svg
+    assert Image.open(tmp_path / "a.png").width == 325
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--methods scor", "did you mean 'score'"),
+        ("--where graph", "KEY=VALUE"),
+        ("--where graph=ER2", "valid: ER1, ER4"),
+        ("--y shdd", "did you mean 'shd'"),
+        ("--width wide", "such as 3.25in"),
+        ("--style none.mplstyle", "no style file"),
+        ("-o a.jpg", ".pdf, .svg or .png"),
+        ("--x n", "x belongs to the kind curve"),
+        ("--kind curve --x d", "these scenarios vary n"),
+        ("--kind pr", "needs edge scores"),
+        ("--kind rank --methods cam", "needs two methods"),
+        ("--kind rank --y seconds", "different machines"),
+        ("--math", "cannot set the mathematics"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(path, project, capsys, words, message):
+    assert main(["plot", path, "-o", "a.pdf", *words.split()]) == 2
+    assert message in capsys.readouterr().err and not list(project.root.iterdir())
+
+
+def test_the_area_under_a_drawn_curve_is_the_average_precision():
+    rng, pairs = np.random.default_rng(0), ~np.eye(12, dtype=bool)
+    truth = np.zeros((12, 12), int)
+    truth[np.triu_indices(12, 1)] = rng.permutation(66) < 20
+    scores = (truth + rng.normal(size=(12, 12))).round(1)
+    expected = average_precision_score(truth[pairs], scores[pairs])
+    assert precision_recall.precisions(truth, scores).mean() == pytest.approx(expected)
+
+
+def test_a_grid_is_joined_without_scores():
+    (data,) = with_graphs(seeds=[0], labels="abc")
+    data = replace(data, fits={m: replace(fit, scores=None) for m, fit in data.fits.items()})
+    methods = [{"label": label, "family": "grid"} for label in "abc"]
+    (axes,) = Results(Path(), study([data], methods=methods)).plot("pr", methods="grid").axes
+    recalls = sorted(fit.values["recall"] for fit in data.fits.values())
+    assert axes.lines[-1].get_xdata() == pytest.approx(recalls)
+
+
+def test_a_method_looks_the_same_everywhere_and_like_no_other():
+    def look(labels):
+        found = looks(summary(data_sets(PAPER, dict.fromkeys(labels, 1), 1)).methods)
+        return {label: (each["color"], each["marker"]) for label, each in found.items()}
+
+    assert look(["cam", "mine"]).items() <= look(["mine", "das", "other", "cam"]).items()
+    many = [*FOUR, "pc", "ges", "boss", "flop", "cdt", *map(str, range(150))]
+    assert len(set(look(many).values())) == len(many)

@@ -1,0 +1,89 @@
+"""Joining results folders."""
+
+from dataclasses import replace
+
+import pytest
+from invented import study, with_graphs
+
+from score import reports as render
+from score.cli import main
+from score.core.errors import InputError
+from score.reports.loading import load
+from score.results import folder
+from score.results.merging import merge
+from score.results.records import StoredFit
+
+
+def test_folders_are_joined_and_each_row_keeps_its_machine(tmp_path, monkeypatch, capsys):
+    drawn = []
+    monkeypatch.setattr(render, "render", drawn.append)
+    monkeypatch.chdir(tmp_path)
+    folder.write(tmp_path / "A", study(with_graphs()))
+    folder.write(tmp_path / "B", study(with_graphs((1, 2), "bc", processor="there")))
+    assert main(["merge", "A", "B", "--out", "C"]) == 0 and drawn
+    merged = load("C")
+    rows = merged.runs["method"] + merged.runs["seed"].astype(str)
+    assert rows.tolist() == ["a0", "b0", "a1", "b1", "c1", "b2", "c2"]
+    assert (merged.graph("c", seed=2).scores == load("B").graph("c", seed=2).scores).all()
+    assert merged.table("seconds")["seconds", "machines"].tolist() == ["A", "A+B", "B"]
+    assert merged.study["scenarios"][0]["seeds"] == [0, 1, 2]
+
+    assert main(["merge", "A", "B", "--out", "C"]) == 0
+    assert main(["merge", "A", "--out", "C"]) == 2 and len(load("C").runs) == 7
+    assert "holds 3 other rows" in capsys.readouterr().err
+    assert main(["merge", "A", "--out", "C", "--force"]) == 0 and len(load("C").runs) == 4
+
+
+@pytest.mark.parametrize(
+    ("of_data", "of_fit", "message"),
+    [
+        ({"truth": [[3, 0]]}, {}, "the true graphs differ"),
+        ({"sketch": [100.0, *[0.0, 2.0, 0.0, 0.0] * 4]}, {}, "the samples differ in 4 of 4"),
+        ({"sketch": None, "shared": {"varsortability": 0.9}}, {}, "varsortability is 0.5 and 0.9"),
+        ({"weight": 9}, {}, "weights are 1 and 9"),
+        ({}, {"values": {"shd": 99}}, "'a' on toy, d=4, seed 0 differs in A and B: shd is"),
+        ({}, {"edges": []}, "the graphs differ"),
+        ({}, {"order": [9, 9, 9, 9]}, "the orders differ"),
+    ],
+)
+def test_rows_that_conflict_are_refused_by_name(of_data, of_fit, message):
+    (data,) = with_graphs(seeds=[0])
+    other = replace(data, fits={"a": replace(data.fits["a"], **of_fit)}, **of_data)
+    with pytest.raises(InputError, match=message):
+        merge({"A": study([data]), "B": study([other])})
+
+
+def test_one_label_cannot_mean_two_methods():
+    studies = {
+        name: study(with_graphs([seed]), methods=[{"label": "a", "options": {"ridge": seed}}])
+        for seed, name in enumerate("AB")
+    }
+    with pytest.raises(InputError, match="'a' has the options {'ridge': 0} in A and {'ridge': 1}"):
+        merge(studies)
+
+
+def test_a_finished_fit_replaces_a_failed_one_and_that_is_said():
+    (data,), said = with_graphs(seeds=[0]), []
+    failed = replace(
+        data, fits={"a": StoredFit("timeout", values=dict.fromkeys(data.fits["a"].values))}
+    )
+    merged = merge({"A": study([failed]), "B": study([data])}, said.append)
+    assert [fit.status for fit in merged.fits] == ["ok", "ok"]
+    assert said == ["'a' on toy, d=4, seed 0 failed in one folder; kept the fit in B"]
+
+
+def test_a_default_that_is_spelled_out_is_the_same_scenario():
+    entry = {"generator": "toy", "options": {"d": 4}, "defaults": {"n": 100}}
+    first = study(with_graphs(labels="a"), scenarios=[entry])
+    merged = merge({"A": first, "B": study(with_graphs(labels="b", n=100))})
+    assert [list(data.fits) for data in merged.data_sets] == [["a", "b"]] * 2
+
+
+def test_a_metric_from_other_code_is_announced():
+    studies = {
+        name: study(with_graphs([seed]), metrics=[{"name": "shd", "code": name}])
+        for seed, name in enumerate("AB")
+    }
+    said = []
+    assert merge(studies, said.append).metadata["metrics"] == [{"name": "shd", "code": ""}]
+    assert said == ["B measured shd with other code; check that they compare"]
