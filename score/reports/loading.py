@@ -16,7 +16,7 @@ from score.core.errors import InputError, listing
 from score.reports import requests
 from score.reports.summarising import find_methods, matching, narrowed, summarise
 from score.reports.summary import Summary
-from score.results import folder, runs_file
+from score.results import columns, folder, runs_file
 from score.results.columns import COSTS, SORTABILITY
 from score.results.records import StoredData, StoredStudy
 
@@ -80,11 +80,13 @@ class Results:
     def runs(self) -> pd.DataFrame:
         stored = self._stored
         runs = pd.DataFrame(runs_file.rows(stored), columns=runs_file.header(stored))
-        return runs.astype(dict.fromkeys([*COSTS, *stored.metrics, *SORTABILITY], float))
+        cpu_seconds = columns.longest("cpu_seconds", runs.columns)
+        numbers = [*COSTS, cpu_seconds, *stored.metrics, *SORTABILITY]
+        return runs.astype(dict.fromkeys(numbers, float))
 
     @property
     def study(self) -> dict[str, Any]:
-        return self._stored.metadata
+        return folder.described(self._stored)
 
     @property
     def format_version(self) -> int:

@@ -17,8 +17,11 @@ FIT = ("seed", "method", "status", *COSTS)
 TRAILING = (*SORTABILITY, "note", "log")
 #: Names that neither a generator's option nor a metric may take.
 RESERVED = ("generator", *FIT, *TRAILING, "format_version")
-#: New in format 2. Users could already take these names, so ours give way: see ``added``.
-ADDED = ("weight", "commit", "machine", "origin", "answer")
+#: Columns by the format that added them. Users could already take these names, so ours give way.
+ADDED = {
+    **dict.fromkeys(("weight", "commit", "machine", "origin", "answer"), 2),
+    **dict.fromkeys(("code", "cpu_seconds"), 3),
+}
 
 
 def added(taken: Iterable[str]) -> dict[str, str]:

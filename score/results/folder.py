@@ -7,6 +7,7 @@ at which they take over: a reader prefers what is there, and the next writer fin
 import json
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,11 @@ import numpy as np
 
 from score.core.errors import InputError, unknown
 from score.plugins import catalogue
-from score.results import derived, graphs_file, runs_file
+from score.results import derived, format1, graphs_file, runs_file
 from score.results.records import (
     FORMAT_VERSION,
     StoredData,
-    StoredFit,
     StoredStudy,
-    pairs,
     plain,
     tag,
 )
@@ -29,11 +28,9 @@ from score.writing.files import check_folder
 
 #: In the order in which they are put in place: runs.csv never stands beside another's files.
 FILES = ("graphs.parquet", "study.json", "runs.csv")
-FIRST_FILES = ("graphs.json", "study.json", "runs.csv")  # format 1
 _INCOMING = ".incoming"
 _ORIGIN = ("versions", "commit", "dirty", "hardware")
 _ENTRIES = {"methods": ("label",), "metrics": ("name",), "scenarios": ("generator",)}
-_GRAPHS = {"scenarios": ("generator", "seed", "names", "truth", "estimates")}
 
 
 def holds_results(folder: Path) -> bool:
@@ -55,29 +52,23 @@ def locate(name: str) -> Path:
     raise InputError(unknown("study", name, sorted(stored)))
 
 
-def read(folder: Path | str) -> StoredStudy:
-    """Only runs.csv has to be there."""
+def read(folder: Path | str, on_problem: Callable[[str], None] = runs_file.refuse) -> StoredStudy:
+    """Only runs.csv has to be there. ``on_problem`` is told of each row that cannot be used."""
     folder = Path(folder)
     if not holds_results(folder):
         raise InputError(f"{folder} holds no runs.csv; `score bench STUDY --out DIR` writes one")
-    rows = runs_file.read(_current(folder, "runs.csv"))
+    rows = runs_file.read(_current(folder, "runs.csv"), on_problem)
     metadata = _json(_current(folder, "study.json"), _ENTRIES)
     origins = metadata.pop("origins", {})
     if not isinstance(origins, dict) or not all(map(_is_origin, [metadata, *origins.values()])):
         raise InputError(f"{folder / 'study.json'}: versions and hardware must be mappings")
     if rows.format_version == 1:
-        path, origins = (
-            folder / "graphs.json",
-            {None: {k: metadata[k] for k in _ORIGIN if k in metadata}},
-        )
-        graphs = _first_graphs(path)
-    else:
-        path = _current(folder, "graphs.parquet")
-        graphs = graphs_file.read(path) if path.exists() else []
+        origins = {None: {key: metadata[key] for key in _ORIGIN if key in metadata}}
+    path, graphs = read_graphs(folder, rows.format_version)
     # By the exact cells if possible, or else as they are after a trip through pandas.
     kept = {key: data for data in graphs for key in (_loose(data), data.key)}
     data_sets = [
-        _joined(data, kept.get(data.key) or kept.get(_loose(data)), origins, path)
+        _joined(data, kept.get(data.key) or kept.get(_loose(data)), origins, path, on_problem)
         for data in rows.data_sets
     ]
     if "metrics" in metadata:
@@ -86,10 +77,25 @@ def read(folder: Path | str) -> StoredStudy:
     return StoredStudy(metadata, data_sets, rows.format_version)
 
 
+def read_graphs(folder: Path, format_version: int) -> tuple[Path, list[StoredData]]:
+    """The file of graphs, and its data sets, whose fits hold only their answers."""
+    if format_version == 1:
+        path = folder / format1.GRAPHS
+        listed = _json(path, {"scenarios": format1.GRAPH_KEYS}).get("scenarios", [])
+        return path, format1.graphs(listed, path)
+    path = _current(folder, "graphs.parquet")
+    return path, graphs_file.read(path) if path.exists() else []
+
+
+def described(study: StoredStudy) -> dict[str, Any]:
+    """The content of study.json."""
+    origins = {tag("o", fit.origin): dict(fit.origin) for fit in study.fits if fit.origin}
+    return {"format_version": study.format_version, **study.metadata, "origins": origins}
+
+
 def write(folder: Path, study: StoredStudy) -> list[Path]:
     """Store ``study`` in the place of what is there, whose tables and figures go first."""
-    origins = {tag("o", fit.origin): dict(fit.origin) for fit in study.fits if fit.origin}
-    metadata = {"format_version": FORMAT_VERSION, **study.metadata, "origins": origins}
+    metadata = described(study) | {"format_version": FORMAT_VERSION}
     texts = (
         json.dumps(metadata, indent=2, ensure_ascii=False, default=str) + "\n",
         runs_file.text(study),
@@ -117,8 +123,9 @@ def write(folder: Path, study: StoredStudy) -> list[Path]:
 def _settle(folder: Path) -> None:
     incoming = folder / _INCOMING
     if (incoming / "runs.csv").exists():
-        for name in ("runs.csv", "graphs.json"):
-            (folder / name).unlink(missing_ok=True)
+        (folder / "runs.csv").unlink(missing_ok=True)
+        if (old := folder / format1.GRAPHS).is_file() and b"format_version" in old.read_bytes():
+            old.unlink()
         for name in FILES:
             if (incoming / name).exists():
                 (incoming / name).replace(folder / name)
@@ -135,7 +142,11 @@ def _loose(data: StoredData) -> tuple[Any, ...]:
 
 
 def _joined(
-    rows: StoredData, graphs: StoredData | None, origins: dict[Any, Any], path: Path
+    rows: StoredData,
+    graphs: StoredData | None,
+    origins: dict[Any, Any],
+    path: Path,
+    on_problem: Callable[[str], None],
 ) -> StoredData:
     """A data set's rows, with what the other two files know of them."""
     if graphs and not _is_sound(graphs):
@@ -147,7 +158,7 @@ def _joined(
         fit = replace(fit, origin=origins.get(cells.get("origin"), alone))
         if graphs and (kept := graphs.fits.get(label)):
             if "answer" in cells and cells["answer"] != graphs_file.answer_tag(kept):
-                raise InputError(
+                on_problem(
                     f"{path} is from another run than runs.csv: they differ on {label!r} for "
                     f"{rows}. Restore both, or remove {path.name} to read the rows alone"
                 )
@@ -169,28 +180,6 @@ def _is_sound(data: StoredData) -> bool:
 def _is_origin(entry: Any) -> bool:
     parts = ("versions", "hardware")
     return isinstance(entry, dict) and all(isinstance(entry.get(k) or {}, dict) for k in parts)
-
-
-def _first_graphs(path: Path) -> list[StoredData]:
-    """Format 1's graphs.json, which has the first seed of each scenario."""
-    entries = _json(path, _GRAPHS).get("scenarios", [])
-    try:
-        return [
-            StoredData(
-                entry["generator"],
-                dict(entry.get("options", {})),
-                int(entry["seed"]),
-                {
-                    label: StoredFit("ok", edges=pairs(edges), whole=False)
-                    for label, edges in entry["estimates"].items()
-                },
-                names=list(map(str, entry["names"])),
-                truth=pairs(entry["truth"]),
-            )
-            for entry in entries
-        ]
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise InputError(f"{path} cannot be read: {error}") from None
 
 
 def _json(path: Path, lists: dict[str, Any]) -> dict[str, Any]:

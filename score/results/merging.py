@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from score.core.errors import InputError, listing
-from score.results import sketch
+from score.plugins import code as codes
+from score.plugins.code import Code
+from score.results import entries, sketch
 from score.results.records import StoredData, StoredFit, StoredStudy, pairs, plain
 
 _DEFINITION = ("name", "options", "command", "shipped", "grid", "select")
@@ -16,12 +18,12 @@ _DEFINITION = ("name", "options", "command", "shipped", "grid", "select")
 
 def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print) -> StoredStudy:
     """``studies`` maps a folder's name to its content. The first gives the title and the order."""
-    metadata = {
-        k: v for k, v in next(iter(studies.values())).metadata.items() if k in ("name", "title")
-    }
+    first_study = next(iter(studies.values()))
+    metadata = {k: v for k, v in first_study.metadata.items() if k in ("name", "title")}
     methods: dict[str, tuple[str, dict[str, Any]]] = {}
     metrics: dict[str, dict[str, Any]] = {}
     scenarios: dict[Any, dict[str, Any]] = {}
+    planned: dict[Any, set[tuple[int, str]]] = {}
     data_sets: dict[Any, list[tuple[str, StoredData]]] = {}
     defaults = {
         entry["generator"]: entry["defaults"]
@@ -48,13 +50,13 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
             _add_method(known, entry)
         for entry in study.metadata.get("metrics", []):
             known = metrics.setdefault(entry["name"], dict(entry))
-            if known.get("code") and known["code"] != entry.get("code", known["code"]):
+            if not _join_metric(known, entry):
                 say(f"{folder} measured {entry['name']} with other code; check that they compare")
-                known["code"] = ""  # so a study that extends the result measures it again
         for entry in study.metadata.get("scenarios", []):
             key = meaning(entry["generator"], entry.get("options", {}))
             known = scenarios.setdefault(key, dict(entry))
             known["seeds"] = list(dict.fromkeys([*known.get("seeds", []), *entry.get("seeds", [])]))
+            planned.setdefault(key, set()).update(entries.planned(entry))
         for data in study.data_sets:
             key = meaning(data.generator, data.options)
             spelled = scenarios.setdefault(
@@ -62,16 +64,23 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
             )
             if data.seed not in spelled.get("seeds", []):
                 spelled["seeds"] = [*spelled.get("seeds", []), data.seed]
+            planned.setdefault(key, set()).update((data.seed, label) for label in data.fits)
             same = replace(data, options=spelled.get("options", {}))
             data_sets.setdefault((key, data.seed), []).append((folder, same))
 
-    joined = [_joined(copies, conflicts, say) for copies in data_sets.values()]
-    if conflicts:
+    differences: list[str] = []
+    joined = [_joined(copies, differences, say) for copies in data_sets.values()]
+    for label, (_, entry) in methods.items():
+        _join_method(entry, studies, joined, conflicts)
+        for data in joined:
+            if label in data.fits:
+                data.fits[label] = replace(data.fits[label], code=entry.get("code", ""))
+    if conflicts := conflicts + differences:
         more = [f"and {len(conflicts) - 10} more"] if conflicts[10:] else []
         lines = "\n  ".join([*conflicts[:10], *more])
         raise InputError(f"the folders conflict, so nothing was merged:\n  {lines}")
     metadata |= {
-        "scenarios": list(scenarios.values()),
+        "scenarios": [entries.with_planned(scenarios[key], planned[key]) for key in scenarios],
         "methods": [entry for _, entry in methods.values()],
         "metrics": list(metrics.values()),
     }
@@ -91,8 +100,56 @@ def _differing(known: Mapping[str, Any], entry: Mapping[str, Any]) -> str | None
 def _add_method(known: dict[str, Any], entry: Mapping[str, Any]) -> None:
     if known.get("only") != entry.get("only"):
         known["only"] = {}
+    if added := [o for o in entry.get("overrides", []) if o not in known.get("overrides", [])]:
+        known["overrides"] = [*known.get("overrides", []), *added]
     if new := [c for c in entry.get("choices") or [] if c not in (known.get("choices") or [])]:
         known["choices"] = [*(known.get("choices") or []), *new]
+
+
+def _join_method(
+    merged: dict[str, Any],
+    studies: Mapping[str, StoredStudy],
+    joined: list[StoredData],
+    conflicts: list[str],
+) -> None:
+    """Give the merged entry the one code of its label, or add to ``conflicts`` why it has none."""
+    label = merged["label"]
+    described = {f: entry for f, s in studies.items() if (entry := entries.methods(s).get(label))}
+    for folder in described:
+        if "overrides" in merged and entries.reinterpreted(studies[folder], merged):
+            conflicts.append(f"the method {label!r} has other overrides in {folder}")
+    known = {folder: code for folder, entry in described.items() if (code := Code.of(entry))}
+    if not known:
+        return
+    (home, whole), *others = known.items()
+    for folder, code in others:
+        if what := whole.conflict(code):
+            conflicts.append(
+                f"the method {label!r} has other code in {folder} than in {home}: {what} differs. "
+                "Fit it again in one of them, or give each version its own label"
+            )
+        whole |= code
+    if any(not data.fits[label].code for data in joined if label in data.fits):
+        conflicts.append(
+            f"the method {label!r} has rows whose code is unknown, which cannot join those of "
+            f"{home} under one label. A study that extends them and lists {label!r} fits them again"
+        )
+    merged |= whole.entry
+
+
+def _join_metric(known: dict[str, Any], entry: Mapping[str, Any]) -> bool:
+    """Whether the two were measured alike, as far as they say."""
+    ours, theirs = Code.of(known), Code.of(entry)
+    if ours and theirs and not ours.conflict(theirs):
+        known |= (ours | theirs).entry
+        return True
+    same = known.get("code") == entry.get("code")
+    if not same:
+        # With no code, the metric is measured again by any study that extends the result.
+        for key in codes.KEYS:
+            known.pop(key, None)
+        known["code"] = ""
+    return same or bool(ours) != bool(theirs) or "code" not in entry
 
 
 def _joined(
@@ -110,7 +167,7 @@ def _joined(
             if known.status == fit.status == "ok":
                 if why := _fit_difference(known, fit):
                     conflicts.append(f"{label!r} on {data} differs in {first} and {folder}: {why}")
-                kept = fit if fit.whole and not known.whole else known
+                kept = max(known, fit, key=lambda each: (bool(each.code), each.whole))
                 measured = {
                     k: v for f in (fit, known) for k, v in f.values.items() if v is not None
                 }

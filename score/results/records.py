@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from score.core.contracts import Estimate
 from score.results.columns import option_text, option_value
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 #: A generator, and its options as the cells of runs.csv spell them.
 ScenarioKey = tuple[str, frozenset[tuple[str, str]]]
 
@@ -25,6 +25,7 @@ class StoredFit:
     origin: {commit, dirty, versions, hardware} of this very fit.
     edges: (m, 2), cause then effect. order: (d,). scores: (d, d).
     whole: whether those three are all that the method gave. Format 1 did not keep them.
+    code: the digest of what the method ran, or "" where that is unknown, as before format 3.
     """
 
     status: str
@@ -38,6 +39,8 @@ class StoredFit:
     order: ArrayLike | None = None
     scores: ArrayLike | None = None
     whole: bool = True
+    code: str = ""
+    cpu_seconds: float | None = None
 
     @property
     def machine(self) -> str:
@@ -131,7 +134,10 @@ class StoredStudy:
             ("a sketch of the samples", sum(not d.sketch for d in used), len(used), "data sets"),
             ("the versions", sum(not f.origin.get("versions") for f in done), len(done), "fits"),
         ]
-        return [f"{what} of {n} of {total} {unit}" for what, n, total, unit in counts if n]
+        phrases = [f"{what} of {n} of {total} {unit}" for what, n, total, unit in counts if n]
+        if unknown := sum(not fit.code for fit in done):
+            phrases.append(f"the code of {unknown} of {len(done)} fits, which is unknown")
+        return phrases
 
 
 def scenario_key(generator: str, options: Mapping[str, Any]) -> ScenarioKey:

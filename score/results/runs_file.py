@@ -6,11 +6,12 @@ Its header describes it, so that it can be read alone: the generators' options s
 
 import csv
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from score.core.errors import InputError, unknown
+from score.plugins.code import UNKNOWN
 from score.results import columns
 from score.results.columns import COSTS, RESERVED, SORTABILITY, STATUSES
 from score.results.graphs_file import answer_tag
@@ -41,6 +42,8 @@ def rows(study: StoredStudy) -> Iterator[dict[str, Any]]:
                 own["machine"]: fit.machine,
                 own["origin"]: tag("o", fit.origin) if fit.origin else "",
                 own["answer"]: answer_tag(fit),
+                own["code"]: fit.code or UNKNOWN,
+                own["cpu_seconds"]: fit.cpu_seconds,
             }
 
 
@@ -50,8 +53,15 @@ def text(study: StoredStudy) -> str:
     return columns.csv_line([*names, "format_version"]) + "".join(lines)
 
 
-def read(path: Path) -> StoredStudy:
-    """The rows alone. A fit's ``origin`` holds the cells that point into the other files."""
+def refuse(problem: str) -> None:
+    raise InputError(problem) from None
+
+
+def read(path: Path, on_problem: Callable[[str], None] = refuse) -> StoredStudy:
+    """The rows alone. A fit's ``origin`` holds the cells that point into the other files.
+
+    ``on_problem`` is told of each row that cannot be used, which is then left out.
+    """
     names, lines = _cells(path)
     stated = {cells.get("format_version", "1") for cells in lines.values()}
     version = max((checked_version(cell, path) for cell in sorted(stated)), default=1)
@@ -60,7 +70,8 @@ def read(path: Path) -> StoredStudy:
             raise InputError(f"{path} has no column {name!r}")
     if not lines:
         raise InputError(f"{path} holds no runs")
-    own = {name: columns.longest(name, names) for name in columns.ADDED if version > 1}
+    present = [name for name, since in columns.ADDED.items() if since <= version]
+    own = {name: columns.longest(name, names) for name in present}
     ours = {*RESERVED, *filter(None, own.values())}
     divide = max(names.index(name) for name in ("seed", "method", "status"))
     options = [name for name in names[:divide] if name not in ours]
@@ -73,10 +84,12 @@ def read(path: Path) -> StoredStudy:
             data = _data(cells, options, added.pop("weight", ""))
             fits = data_sets.setdefault(data.key, data).fits
             if cells["method"] in fits:
-                raise InputError("repeats an earlier scenario, seed and method")
+                raise InputError(
+                    f"repeats an earlier scenario, seed and method: {cells['method']} on {data}"
+                )
             fits[cells["method"]] = _fit(cells, metrics, added)
         except InputError as error:
-            raise InputError(f"{path}, line {line}: {error}") from None
+            on_problem(f"{path}, line {line}: {error}")
     return StoredStudy({}, list(data_sets.values()), version)
 
 
@@ -113,7 +126,13 @@ def _fit(cells: dict[str, str], metrics: list[str], added: dict[str, str]) -> St
     seconds, peak_mb = (_number(name, cells.get(name, "")) for name in COSTS)
     values = {name: _number(name, cells[name]) for name in metrics}
     note, log = cells.get("note", ""), cells.get("log", "")
-    return StoredFit(cells["status"], seconds, peak_mb, values, note, log, added, whole=False)
+    code, cpu_seconds = added.pop("code", ""), _number("cpu_seconds", added.pop("cpu_seconds", ""))
+    return StoredFit(
+        *(cells["status"], seconds, peak_mb, values, note, log, added),
+        whole=False,
+        code="" if code == UNKNOWN else code,
+        cpu_seconds=cpu_seconds,
+    )
 
 
 def _cells(path: Path) -> tuple[list[str], dict[int, dict[str, str]]]:

@@ -18,7 +18,7 @@ from score.results import folder as files
 from score.results.columns import csv_line
 from score.results.records import ScenarioKey, StoredData, scenario_key
 from score.workflow import keys, store
-from score.workflow.fingerprint import digest
+from score.plugins.fingerprint import digest
 from score.workflow.tasks import arrays, recognise
 from score.workflow.tasks.generate import draw
 from score.writing.files import check_folder, write_files

@@ -183,7 +183,7 @@ class Job:
         """Write to the results folder. A failure here is no row, so it fails the job."""
 
         def task(_: Clock) -> Record:
-            from score.workflow.fingerprint import file_digest
+            from score.plugins.fingerprint import file_digest
 
             files, record = write(out)
             return record | {"wrote": {str(f.relative_to(out)): file_digest(f) for f in files}}
@@ -216,7 +216,7 @@ class Job:
         touched = [f for f in map(Path, files) if f.stat().st_ctime > self.plan["time"]]
         if not touched:
             return False
-        from score.workflow.fingerprint import file_digest
+        from score.plugins.fingerprint import file_digest
 
         return any(file_digest(file) != files[str(file)] for file in touched)
 

@@ -7,7 +7,7 @@ from score.core.errors import InputError
 from score.results import folder as files
 from score.results.records import StoredFit, StoredStudy
 from score.study.model import Study
-from score.workflow.fingerprint import digest
+from score.plugins.fingerprint import digest
 from score.writing.files import check_folder, write_file, write_files
 
 ASIDE = "replaced"

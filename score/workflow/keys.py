@@ -11,7 +11,7 @@ from score.plugins import catalogue, foreign
 from score.plugins.catalogue import Plugin
 from score.study.model import Method, Scenario
 from score.workflow import store
-from score.workflow.fingerprint import Fingerprinter, digest, file_digest
+from score.plugins.fingerprint import Fingerprinter, digest, file_digest
 from score.workflow.store import Record
 
 _JOBS = Path(__file__).resolve().parent

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from score.study.model import Scenario, Selection, Study
 from score.workflow import about, inherited, keys, store
-from score.workflow.fingerprint import digest, file_digest
+from score.plugins.fingerprint import digest, file_digest
 from score.workflow.store import Record
 
 

@@ -11,7 +11,7 @@ import pytest
 from score import InputError, study
 from score.plugins.catalogue import shipped
 from score.workflow import plan, store
-from score.workflow.fingerprint import file_digest, fingerprint
+from score.plugins.fingerprint import file_digest, fingerprint
 
 STUDY = """\
 seeds: 2
@@ -175,7 +175,7 @@ def test_an_edit_to_the_library_is_seen_and_a_move_of_it_is_not(tmp_path):
         file.write("EDITED = True\n")
     script = (
         "import json; from pathlib import Path;"
-        "from score.workflow.fingerprint import fingerprint;"
+        "from score.plugins.fingerprint import fingerprint;"
         "files = [Path('baselines/cam.py'), Path('baselines/score.py')];"
         "print(json.dumps([fingerprint([file]).digest for file in files]))"
     )

@@ -1,12 +1,10 @@
 """What a job depends on, as a hash: the code that it can reach, and the files that it reads."""
 
 import ast
-import hashlib
-import json
 import re
 import site
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -15,11 +13,12 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
-import score
-from score.core.errors import InputError
-from score.plugins import catalogue
+from score.core.digests import digest, file_digest
+from score.plugins.importing import find_module
 
-_PACKAGE = Path(score.__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
+#: Containers, checks and storage, which all methods share. A release may change them freely.
+_SHARED = re.compile(r"score\.(core|reading|writing|results|plugins(?!\.(peers|torch_state)))\b")
 # Only in a file with one of these can an expression reach a module that no statement names.
 _INDIRECT = re.compile(rb"import_module|__import__|\bimport\b(.|\\\n)*\bscore\b")
 
@@ -34,20 +33,6 @@ class Fingerprint:
     digest: str
     files: dict[str, str]
     versions: dict[str, str]
-
-
-def digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
-
-
-def file_digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:12]
-    except OSError as error:
-        raise InputError(
-            f"results depend on {path}, which cannot be read: {error.strerror}"
-        ) from None
 
 
 def fingerprint(paths: Iterable[Path]) -> Fingerprint:
@@ -69,13 +54,37 @@ class Fingerprinter:
 
     def __call__(self, *paths: Path) -> Fingerprint:
         if paths not in self._known:
-            self._known[paths] = self._cover([path.absolute() for path in paths])
+            named, packages = self._reach(paths, follows=lambda module: True)
+            parts = sorted((name, self._digest(file)) for name, file in named)
+            self._known[paths] = Fingerprint(
+                digest(parts, packages),
+                {str(file): self._digest(file) for _, file in sorted(named)},
+                {top: number for top, number in packages.items() if number not in ("", "missing")},
+            )
         return self._known[paths]
 
-    def _cover(self, paths: list[Path]) -> Fingerprint:
+    def source(self, *paths: Path) -> str:
+        """A digest of what ``paths`` compute, which stored rows carry from machine to machine.
+
+        It leaves out installed packages, and the shared parts of this one. The other modules of
+        this one count by their statements, so that rewording a comment changes no method.
+        """
+        named, _ = self._reach(paths, follows=lambda module: not _SHARED.match(module))
+        return digest(
+            sorted(
+                (name, _statements(_source(file)) if name[:6] == "score." else self._digest(file))
+                for name, file in named
+                if not _SHARED.match(name)
+            )
+        )
+
+    def _reach(
+        self, paths: Iterable[Path], follows: Callable[[str], bool]
+    ) -> tuple[set[tuple[str, Path]], dict[str, str]]:
+        """The files, each with a name that holds no path, and the installed packages' versions."""
         named: set[tuple[str, Path]] = set()
         packages: dict[str, str] = {}
-        for position, path in enumerate(paths):
+        for position, path in enumerate(map(Path.absolute, paths)):
             if path.is_dir():
                 named |= {(f"{position}/{f.relative_to(path).as_posix()}", f) for f in _files(path)}
                 continue
@@ -84,19 +93,33 @@ class Fingerprinter:
                 if (entry := waiting.pop()) in named:
                     continue
                 named.add(entry)
-                for module in self._imports(*entry):
+                for module in self._imports(*entry) if follows(entry[0]) else ():
                     top = module.partition(".")[0]
                     root = (_PACKAGE,) if top == "score" else self._root(top, path)
                     if root:
                         waiting += self._sources(module, root)
                     else:
                         packages[top] = "missing" if root is None else _version(top)
-        parts = sorted((name, self._digest(file)) for name, file in named)
-        return Fingerprint(
-            digest(parts, packages),
-            {str(file): self._digest(file) for _, file in sorted(named)},
-            {top: version for top, version in packages.items() if version not in ("", "missing")},
-        )
+        return named, packages
+
+
+@cache
+def _statements(source: bytes) -> str:
+    """A digest of the syntax tree without its docstrings, the same under each version of Python."""
+
+    def plain(node: Any) -> Any:
+        if isinstance(node, list):
+            return [plain(item) for item in node if not _is_text(item)]
+        if not isinstance(node, ast.AST):
+            return repr(node)
+        fields = ((key, value) for key, value in ast.iter_fields(node) if value not in (None, []))
+        return [type(node).__name__, {key: plain(value) for key, value in fields}]
+
+    return digest(plain(_parse(source)))
+
+
+def _is_text(node: Any) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -170,19 +193,25 @@ def _names_used(source: bytes, package: tuple[str, ...]) -> list[str]:
         if top == "score" and rest == "*":
             found += [
                 home
-                for home in score._EXPORTS.values()
+                for home in _exports().values()
                 if not home.startswith(("score.workflow", "score.reports"))
             ]
         elif top == "score":
-            found.append(score._EXPORTS.get(rest, name))
+            found.append(_exports().get(rest, name))
         elif top and top not in sys.stdlib_module_names:
             found.append(name)
     return list(dict.fromkeys(found))
 
 
+@cache
+def _exports() -> dict[str, str]:
+    """The module behind each name that ``import score`` offers."""
+    return dict(_lazy_exports(_PACKAGE / "__init__.py", "score"))
+
+
 def _root(top: str, importer: Path) -> tuple[Path, ...] | None:
     """The file or folders of a user's top-level module: none if it is installed, None if absent."""
-    spec = catalogue.find_module(top, importer)
+    spec = find_module(top, importer)
     if spec is None:
         return None
     places = tuple(map(Path, spec.submodule_search_locations or [spec.origin or top]))
