@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--retry-failed", action="store_true", help="rerun the fits that failed or timed out"
     )
     parser.add_argument(
-        "--force", action="store_true", help="replace another study's rows in the folder"
+        "--force", action="store_true", help="replace other rows and files in the folder"
     )
     parser.add_argument("--dry-run", action="store_true", help="say what would run, and stop")
     parser.add_argument("--slurm", action="store_true", help="submit the jobs to SLURM")
@@ -37,7 +37,6 @@ def run(args: argparse.Namespace) -> int:
             raise InputError('--slurm needs an extra: run `pip install ".[slurm]"` in a clone')
         if not which("sbatch"):
             raise InputError("--slurm needs sbatch: run this on the cluster's login node")
-        # On a cluster, Snakemake's cores are those of each job.
         settings = ["--jobs", args.cores] if args.cores not in (None, "all") else []
         settings += ["--profile", str(catalogue.shipped("profiles") / "slurm")]
     out = args.out or Path("results") / path.stem

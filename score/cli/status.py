@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from score.workflow.summary import status
+    from score.workflow.messages import status
 
     print(status(args.folder))
     return 0

@@ -28,6 +28,10 @@ def shipped(folder: str) -> Path:
     return (bundled if bundled.is_dir() else package.parent) / folder
 
 
+def is_shipped(plugin: Plugin) -> bool:
+    return plugin.path.parent.samefile(shipped(plugin.kind))
+
+
 def files(kind: str) -> dict[str, Path]:
     """Plug-in files by name. A plug-in in the working directory replaces a shipped namesake."""
     found = _listed(shipped(kind))

@@ -18,10 +18,10 @@ from score.plugins.exits import check_exit
 if TYPE_CHECKING:
     import numpy as np
 
-    from score.workflow.supervisor import Clock
+    from score.plugins.clock import Clock
 
 SUPPLIED = ("data", "output", "seed")
-_SCRIPT_ENDINGS = {".r", ".py", ".sh", ".jl", ".m", ".js", ".pl", ".rb", ".jar", ".java"}
+SCRIPT_ENDINGS = {".r", ".py", ".sh", ".jl", ".m", ".js", ".pl", ".rb", ".jar", ".java"}
 # Only a word in braces is special, so that inline code keeps its own. {{word}} gives {word}.
 _PLACEHOLDER = re.compile(r"\{(\{[A-Za-z_]\w*\}|[A-Za-z_]\w*)\}")
 
@@ -67,7 +67,7 @@ def scripts(template: list[str], options: Mapping[str, Any]) -> list[Path]:
         if len(name) > 1000 or any(len(part.encode()) > 255 for part in name.split("/")):
             continue  # inline code, too long for the file system to look up
         path = Path(name)
-        is_script = path.suffix.lower() in _SCRIPT_ENDINGS
+        is_script = path.suffix.lower() in SCRIPT_ENDINGS
         if path.is_file() and (is_script or position == 0):
             found.append(path)
         elif is_script and position == 0 and not argument.startswith("-"):

@@ -8,12 +8,10 @@ from __future__ import annotations
 import json
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from multiprocessing.reduction import sendfds
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -21,18 +19,17 @@ from typing import TYPE_CHECKING, Any
 from score.core.contracts import Estimate
 from score.core.errors import InputError
 from score.plugins.answers import check_estimate
-from score.plugins.exits import Killed, check_exit
+from score.plugins.exits import check_exit
 from score.plugins.plugin import REQUIRED, Plugin
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from score.workflow.supervisor import Clock
+    from score.plugins.clock import Clock
 
 WORKER = Path(__file__).with_name("worker.py")
 _ANSWER_SECONDS = 300
 _PROBE = "import sys; assert sys.version_info >= (3, 8), 'too old'; import numpy; print('ready')"
-_servers: dict[tuple[str, Path], socket.socket] = {}
 
 
 class Raised(InputError):
@@ -45,47 +42,44 @@ class Raised(InputError):
 
 @dataclass(frozen=True)
 class TimedEstimate:
-    """seconds: those inside ``fit`` alone. versions: Python's, and those of what it imported.
-
-    peak_mb: of a fit that a server forked, which is no descendant of its caller. Else 0.
-    """
+    """The times are those inside ``fit`` alone. The versions are of Python and what it imported."""
 
     estimate: Estimate
     seconds: float
+    cpu_seconds: float
     versions: dict[str, str]
-    peak_mb: float = 0
 
 
 @dataclass(frozen=True)
 class ForeignPlugin(Plugin):
-    """``module`` is a stand-in that holds the file's texts; ``run`` takes the place of a call."""
+    """``module`` is a stand-in that holds the file's constants; ``run`` takes the place of a call."""
 
     python: str
-    _about: dict[str, Any] = field(compare=False, repr=False)
-    # By request, since each costs a start-up.
+    _metadata: dict[str, Any] = field(compare=False, repr=False)
+    # Each question starts an interpreter, so the answers are kept.
     _inputs: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def environment(self) -> dict[str, str]:
         """The version of Python and of every distribution that is installed there."""
-        return self._about["environment"]
+        return self._metadata["environment"]
 
     @property
     def description(self) -> str:
-        return self._about["description"]
+        return self._metadata["description"]
 
     @property
     def is_open_ended(self) -> bool:
-        return self._about["is_open_ended"]
+        return self._metadata["is_open_ended"]
 
     def parameters(self) -> dict[str, Any]:
-        return {key: next(iter(v), REQUIRED) for key, v in self._about["parameters"].items()}
+        return {key: next(iter(v), REQUIRED) for key, v in self._metadata["parameters"].items()}
 
     def options(self) -> dict[str, Any]:
-        return {key: next(iter(v), REQUIRED) for key, v in self._about["options"].items()}
+        return {key: next(iter(v), REQUIRED) for key, v in self._metadata["options"].items()}
 
     def inputs(self, options: Mapping[str, Any]) -> list[Path]:
-        if not self._about["has_hooks"]:
+        if not self._metadata["has_hooks"]:
             return []
         request = _request(self.path, "check", options=dict(options))
         if request not in self._inputs:
@@ -99,28 +93,10 @@ class ForeignPlugin(Plugin):
 def load(path: Path, python: str | Path) -> ForeignPlugin:
     """The baseline at ``path``, as the interpreter ``python`` sees it."""
     path, python = path.absolute(), _interpreter(str(python))
-    about = _ask(python, _request(path, "about"))
+    metadata = _ask(python, _request(path, "describe_plugin"))
     module = ModuleType(path.stem)
-    vars(module).update(CITATION=about["citation"], DISPLAY=about["display"])
-    return ForeignPlugin("baselines", path.stem, path, module, python, about)
-
-
-def serve(python: str, path: Path | str, files: list[str]) -> int | None:
-    """Start the interpreter once, for ``run`` to fork from here on. Gives its process, if it can.
-
-    ``files`` are the user's own, which each fit runs afresh.
-    """
-    path, (near, far) = Path(path).absolute(), socket.socketpair()
-    with tempfile.TemporaryDirectory(prefix="score-") as folder:
-        command = _command(python, Path(folder), _request(path, "serve", files=files))
-        with far:
-            process = subprocess.Popen(command, stdin=far.fileno())
-        if near.recv(1):
-            _servers[python, path] = near
-            return process.pid
-    near.close()
-    process.wait()
-    return None
+    vars(module).update(metadata["constants"])
+    return ForeignPlugin("baselines", path.stem, path, module, python, metadata)
 
 
 def run(
@@ -148,36 +124,17 @@ def run(
     command = _command(python, scratch, _request(path, "fit", **arguments))
     with os.fdopen(started, "rb", buffering=0) as signal:
         try:
-            if server := _servers.get((python, path)):
-                ended = _ask_to_fork(server, scratch, pipe)
-            else:
-                process = subprocess.Popen([*command, str(pipe)], pass_fds=[pipe])
+            process = subprocess.Popen([*command, str(pipe)], pass_fds=[pipe])
         finally:
             os.close(pipe)
         if signal.read(1) and clock is not None:
             clock.set(True)
-        status, peak = _outcome(python, ended) if server else (process.wait(), 0)
+        status = process.wait()
     if clock is not None:
         clock.set(False)
     reply = _reply(python, scratch, status)
     estimate = check_estimate(Estimate(**reply["estimate"]), X.shape[1], path.stem)
-    return TimedEstimate(estimate, reply["seconds"], reply["versions"], peak / 2**10)
-
-
-def _ask_to_fork(server: socket.socket, scratch: Path, started: int) -> int:
-    ended, pipe = os.pipe()
-    folder = os.open(scratch, os.O_RDONLY)
-    sendfds(server, [folder, 1, started, pipe])
-    os.close(folder)
-    os.close(pipe)
-    return ended
-
-
-def _outcome(python: str, ended: int) -> list[int]:
-    with os.fdopen(ended) as pipe:
-        if words := pipe.read().split():
-            return list(map(int, words))
-    raise Killed(f"{python} was killed from outside")
+    return TimedEstimate(estimate, reply["seconds"], reply["cpu_seconds"], reply["versions"])
 
 
 def _interpreter(python: str) -> str:

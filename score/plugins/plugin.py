@@ -60,6 +60,17 @@ class Plugin:
         return shown if isinstance(shown, str) and shown.strip() else self.name
 
     @property
+    def column_options(self) -> list[str]:
+        """The options that hold columns' positions, which follow a study's shuffle of the columns."""
+        named = getattr(self.module, "COLUMN_OPTIONS", ())
+        return sorted({"categorical", *map(str, [named] if isinstance(named, str) else named)})
+
+    @property
+    def seeds_per_job(self) -> int | None:
+        count = getattr(self.module, "SEEDS_PER_JOB", None)
+        return count if type(count) is int and count > 0 else None
+
+    @property
     def is_oracle(self) -> bool:
         return self.name.startswith("oracle") and self.accepts("truth")
 

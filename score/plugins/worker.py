@@ -9,16 +9,12 @@ imports need only NumPy. A fit writes to the pipe as it starts.
 from __future__ import annotations
 import __future__
 
-import gc
 import json
 import os
 import platform
 import random
-import socket
 import sys
-import time
 import traceback
-from functools import lru_cache
 from importlib import metadata
 from importlib.machinery import FileFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -29,7 +25,7 @@ if TYPE_CHECKING:
     from score.plugins.plugin import Plugin
 
 
-def about(plugin: Plugin) -> dict[str, Any]:
+def describe_plugin(plugin: Plugin) -> dict[str, Any]:
     from score.plugins.plugin import REQUIRED
 
     def listed(defaults: dict[str, Any]) -> dict[str, list[Any]]:
@@ -37,8 +33,12 @@ def about(plugin: Plugin) -> dict[str, Any]:
 
     return {
         "description": plugin.description,
-        "citation": plugin.citation,
-        "display": plugin.display,
+        "constants": {
+            "CITATION": plugin.citation,
+            "DISPLAY": plugin.display,
+            "COLUMN_OPTIONS": plugin.column_options,
+            "SEEDS_PER_JOB": plugin.seeds_per_job,
+        },
         "is_open_ended": plugin.is_open_ended,
         "parameters": listed(plugin.parameters()),
         "options": listed(plugin.options()),
@@ -58,41 +58,23 @@ def fit(
     import numpy as np
 
     from score.plugins import answers, calls
+    from score.plugins.clock import Clock
 
     with np.load(data) as arrays:
         X, truth = arrays["X"], arrays.get("truth")
     given = calls.keywords(plugin, options, truth=truth, n_jobs=n_jobs)
     plugin.preload()
-    # As for a fit in a job's own process: repeatable, but not the draws that made the data.
-    random.seed(seed ^ 0x5EED5EED)
-    np.random.seed(seed ^ 0x5EED5EED)
+    random.seed(seed)
+    np.random.seed(seed)
     os.write(pipe, b"1")
     os.close(pipe)
-    start = time.perf_counter()
+    clock = Clock()
+    clock.set(True)
     answer = plugin.function(X, seed=seed, **given)
-    seconds = time.perf_counter() - start
+    clock.set(False)
     estimate = answers.unlabelled(answer, len(X.T), plugin.name)
-    return {"estimate": vars(estimate), "seconds": seconds, "versions": _versions(True)}
-
-
-def serve(path: Path, files: list[str]) -> None:
-    """Import once, and fork for each fit that is asked for on standard input, a socket."""
-    from score.plugins import forking
-
-    def warm() -> None:
-        import numpy.random  # noqa: F401
-
-        from score.plugins import answers, calls  # noqa: F401
-
-        forking.rehearse("baselines", path, files)
-        _versions(imported_only=True)
-
-    line = socket.socket(fileno=os.dup(0))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    if forking.is_safe(warm):
-        gc.freeze()
-        line.send(b"1")
-        forking.serve(line, lambda folder, pipe: _answer(folder, pipe=pipe))
+    times = {"seconds": clock.seconds, "cpu_seconds": clock.cpu_seconds}
+    return {"estimate": vars(estimate), "versions": _versions(imported_only=True), **times}
 
 
 def _versions(imported_only: bool) -> dict[str, str]:
@@ -104,7 +86,6 @@ def _versions(imported_only: bool) -> dict[str, str]:
     return {"python": platform.python_version(), **dict(sorted(found.items()))}
 
 
-@lru_cache(maxsize=None)
 def _distributions(with_modules: bool) -> list[tuple[str, str, set[str]]]:
     found, names = [], ("RECORD", "top_level.txt") if with_modules else ()
     for each in metadata.distributions():
@@ -149,9 +130,6 @@ def _answer(folder: Path, **more: int) -> None:
 
     request = {**json.loads((folder / "request.json").read_bytes()), **more}
     action, path = globals()[request.pop("action")], Path(request.pop("path"))
-    if action is serve:
-        serve(path, **request)
-        os._exit(0)
     try:
         reply = json.dumps({"value": action(load("baselines", path), **request)}, default=_plain)
     except (Exception, SystemExit) as error:

@@ -9,10 +9,11 @@ from score.results.records import StoredStudy
 _QUIET = 90  # methods times scenarios; up to here it takes seconds, and shows no progress
 
 
-def render(folder: Path | str, study: StoredStudy | None = None) -> list[Path]:
+def render(folder: Path | str, study: StoredStudy | None = None, force: bool = False) -> list[Path]:
     """Write ``tables/``, ``figures/`` and ``report.html`` into ``folder``, and list the files.
 
-    ``study`` stands in for the rows that are stored there.
+    ``study`` stands in for the rows that are stored there. ``force`` also replaces files of those
+    names that were not drawn here.
     """
     # Imported here, so that a table alone does not wait for Matplotlib.
     from score.reports import contents, report
@@ -24,12 +25,6 @@ def render(folder: Path | str, study: StoredStudy | None = None) -> list[Path]:
     summary = summarise(study or read(folder))
     tell = partial(print, file=sys.stderr, flush=True) if summary.size > _QUIET else str
     sections = contents.exhibits(summary, tell)
-    files = {
-        path: content
-        for exhibits in sections.values()
-        for exhibit in exhibits
-        for path, content in zip(exhibit.paths, exhibit.contents(), strict=True)
-    }
-    files["report.html"] = report.page(summary, sections)
-    derived.replace(folder, files)
+    files = contents.files(sections) | {"report.html": report.page(summary, sections)}
+    derived.replace(folder, files, force=force)
     return [folder / name for name in files]

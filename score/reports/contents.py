@@ -1,7 +1,7 @@
 """Every table and figure of a study, in the report's order.
 
 To add one, write a function that takes a ``Summary`` and yields tables or pictures, none where it
-does not apply, and name it here.
+does not apply. Put it in the package ``tables`` or ``figures`` accordingly, and name it here.
 """
 
 from collections.abc import Callable, Iterable
@@ -27,24 +27,51 @@ CONTENTS: dict[str, list[Callable[[Summary], Iterable[Exhibit]]]] = {
     "Plots": [curves.pictures, precision_recall.pictures, scatters.against_time, points.pictures],
     "Paired differences": [contrasts.differences],
 }
+#: A function's place in ``CONTENTS``, its heading, and what it made.
+Step = tuple[int, str, list[Exhibit]]
 
 
 def exhibits(summary: Summary, tell: Callable[[str], object] = str) -> dict[str, list[Exhibit]]:
-    """By heading. A name that is taken, as by a metric called rank, gets an underscore.
+    """All of them, by heading. ``tell`` is given a line before each step."""
+    return sections(steps(summary, tell))
 
-    ``tell`` is given a line before each step.
+
+def steps(summary: Summary, tell: Callable[[str], object], kind: str | None = None) -> list[Step]:
+    """Call the functions of the package ``kind``, "tables" or "figures", or else all.
+
+    A name that is taken, as by a metric called rank, gets an underscore.
     """
-    found: dict[str, list[Exhibit]] = {}
+    listed = enumerate((heading, make) for heading, makers in CONTENTS.items() for make in makers)
+    chosen = [(i, *step) for i, step in listed if kind in (None, step[1].__module__.split(".")[2])]
+    found: list[Step] = []
     taken: set[str] = set()
     with saving.styled():
-        steps = [(heading, make) for heading, makers in CONTENTS.items() for make in makers]
-        for done, (heading, make) in enumerate(steps):
-            tell(f"tables and figures: step {done + 1} of {len(steps)} ({heading})")
+        for done, (position, heading, make) in enumerate(chosen):
+            tell(f"{kind or 'tables and figures'}: step {done + 1} of {len(chosen)} ({heading})")
+            found.append((position, heading, made := []))
             for exhibit in make(summary):
                 while taken & {name.lower() for name in exhibit.paths}:
                     exhibit = replace(exhibit, name=f"{exhibit.name}_")
                 taken |= {name.lower() for name in exhibit.paths}
-                if isinstance(exhibit, Table):
-                    exhibit = exhibit.warned(summary.partial)
-                found.setdefault(heading, []).append(exhibit)
+                made.append(
+                    exhibit.warned(summary.partial) if isinstance(exhibit, Table) else exhibit
+                )
     return found
+
+
+def sections(done: Iterable[Step]) -> dict[str, list[Exhibit]]:
+    found: dict[str, list[Exhibit]] = {}
+    for _, heading, made in sorted(done, key=lambda step: step[0]):
+        if made:
+            found.setdefault(heading, []).extend(made)
+    return found
+
+
+def files(found: dict[str, list[Exhibit]]) -> dict[str, str | bytes]:
+    """The content of each exhibit's files, by their paths in a results folder."""
+    return {
+        path: content
+        for exhibits in found.values()
+        for exhibit in exhibits
+        for path, content in zip(exhibit.paths, exhibit.contents(), strict=True)
+    }

@@ -8,7 +8,7 @@ from typing import Any
 from score.core.errors import InputError, unknown
 from score.plugins import catalogue
 from score.reading.documents import read_yaml
-from score.study import data, extension, methods, metrics, values
+from score.study import data, extension, methods, metrics, sources, values
 from score.study.model import Base, Method, Scenario, Study
 from score.study.places import Place
 
@@ -79,7 +79,7 @@ def _methods(
             trials = len(chosen.candidates) * len(chosen.seeds) if chosen else 0
             fits += sum(len(s.seeds) + trials for s in scenarios if method.runs_on(s))
             values.check_total(fits, place)
-    return list(found.values())
+    return sources.with_sources(found.values())
 
 
 def _as_in_a_file(value: Any) -> Any:

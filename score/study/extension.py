@@ -7,8 +7,10 @@ from typing import Any
 
 from score.core.errors import InputError
 from score.plugins import catalogue
+from score.plugins.code import Code
+from score.results import entries
 from score.results import folder as files
-from score.results.records import ScenarioKey
+from score.results.records import ScenarioKey, StoredData
 from score.study import data, values
 from score.study.model import Base, Method, Scenario, Study
 from score.study.places import Place
@@ -52,19 +54,25 @@ def _seeds_there(scenario: Scenario) -> list[int] | None:
 
 
 def check_namesake(base: Base, method: Method, place: Place) -> None:
-    """A stored label stands for the stored method, whose rows are then not fitted again."""
-    for stored in base.results.metadata.get("methods", []):
-        keys = [key for key in ("name", "options", "command") if key in stored] + ["grid", "select"]
-        if stored["label"] == method.label:
-            for key in (key for key in keys if stored.get(key) != method.metadata.get(key)):
-                raise place.error(
-                    f"{base.name} has rows labelled {method.label!r} with {key}: "
-                    f"{stored.get(key)}; give this method a `label` of its own"
-                )
+    """A stored label stands for the stored method, so its definition must stay the same."""
+    if (stored := entries.methods(base.results).get(method.label)) is None:
+        return
+    listed = method.metadata
+    keys = [key for key in ("name", "options", "command") if key in stored] + ["grid", "select"]
+    differing = [key for key in keys if stored.get(key) != listed.get(key)]
+    if not differing and entries.reinterpreted(base.results, listed):
+        differing = ["overrides"]
+    for key in differing:
+        raise place.error(
+            f"{base.name} has rows labelled {method.label!r} with {key}: "
+            f"{stored.get(key)}; give this method a `label` of its own"
+        )
 
 
 def completed(study: Study, base: Base, top: Place) -> Study:
     """The study with generators for the stored data that it fits, and notes on what it reuses."""
+    changes = _changes(study, base)
+    study = _without_stored_fits(study, set(changes))
     ready = []
     for scenario in study.scenarios:
         fitted = {seed for method in study.methods for seed in method.seeds_to_fit(scenario)}
@@ -79,14 +87,48 @@ def completed(study: Study, base: Base, top: Place) -> Study:
                     "A method's `only` can leave them out"
                 ) from None
         ready.append(scenario)
-    return replace(study, scenarios=ready, notes=list(_notes(study, base)))
+    return replace(study, scenarios=ready, notes=list(_notes(study, base, changes)))
 
 
-def _notes(study: Study, base: Base) -> Iterator[str]:
+def _changes(study: Study, base: Base) -> dict[str, str]:
+    """The listed labels whose stored rows other code may have made, each with the reason."""
+    stored, found = entries.methods(base.results), {}
+    labels = {label for data in base.results.data_sets for label in data.fits}
+    for method in (method for method in study.methods if method.label in labels):
+        if (code := Code.of(stored.get(method.label, {}))) is None:
+            found[method.label] = "the code of its stored rows is unknown"
+        elif what := code.change(method.source):
+            found[method.label] = f"{what} has changed"
+    return found
+
+
+def _without_stored_fits(study: Study, labels: set[str]) -> Study:
+    """The study with these labels to be fitted again, wherever they have a stored row."""
+    stored = [data for scenario in study.scenarios for data in scenario.stored.values()]
+    methods = [
+        replace(method, outdated=frozenset(d.key for d in stored if method.label in d.fits))
+        if method.label in labels
+        else method
+        for method in study.methods
+    ]
+
+    def kept(data: StoredData) -> StoredData:
+        return replace(data, fits={k: fit for k, fit in data.fits.items() if k not in labels})
+
+    scenarios = [
+        replace(scenario, stored={seed: kept(data) for seed, data in scenario.stored.items()})
+        for scenario in study.scenarios
+    ]
+    return replace(study, scenarios=scenarios, methods=methods)
+
+
+def _notes(study: Study, base: Base, changes: dict[str, str]) -> Iterator[str]:
     labels = dict.fromkeys(label for data in base.results.data_sets for label in data.fits)
     listed = [method.label for method in study.methods]
-    if again := [label for label in listed if label in labels]:
+    if again := [label for label in listed if label in labels and label not in changes]:
         yield f"The stored fits of {', '.join(again)} are reused. Another `label` fits anew."
+    for label, reason in changes.items():
+        yield f"{label} is fitted again, since {reason}. To reuse its rows, do not list it."
     added = sum(len(set(scenario.seeds) - set(scenario.stored)) for scenario in study.scenarios)
     if added and (absent := [label for label in labels if label not in listed]):
         yield (

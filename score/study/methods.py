@@ -11,7 +11,7 @@ from score.core.errors import unknown
 from score.plugins import catalogue, command, foreign
 from score.plugins.catalogue import Plugin
 from score.study import grids, values
-from score.study.model import Method, Resources, Scenario
+from score.study.model import Method, Override, Resources, Scenario
 from score.study.places import Place
 
 KEYS = ("name", "label", "only", "timeout")
@@ -19,7 +19,7 @@ COMMAND_KEYS = ("command", "inputs", "description", "citation")
 #: Methods had options of these names before studies had these keys: see ``_is_option``.
 SHARED_KEYS = {
     **{"display": str, "grid": dict, "select": dict, "python": str},
-    **{"threads": int, "memory": str, "gpus": int},
+    **{"threads": int, "memory": str, "gpus": int, "seeds_per_job": int, "overrides": list},
 }
 
 
@@ -54,12 +54,26 @@ def read(
         display=given("display", own) or declared,
         python=given("python", own),
         resources=_resources(entry, own, place),
+        overrides=_overrides(own, scenarios, place),
+        seeds_per_job=plugin.seeds_per_job if plugin else None,
     )
+    if "seeds_per_job" in own:
+        count = values.count(own["seeds_per_job"], 1, place / "seeds_per_job")
+        common = replace(common, seeds_per_job=count)
 
     def checked(method: Method) -> Method:
-        places = {
-            k: place / k if k in common.options else place / "grid" / k for k in method.options
-        }
+        """The method with the inputs of all its scenarios."""
+        forms = (method.on(scenario) for scenario in scenarios if method.runs_on(scenario))
+        distinct = {repr(form.options): form for form in forms} if method.overrides else {}
+        done = [checked_form(form) for form in distinct.values() or [method]]
+        inputs = list(dict.fromkeys(path for form in done for path in form.inputs))
+        return replace(method, command=done[0].command, inputs=inputs)
+
+    def checked_form(method: Method) -> Method:
+        places = {key: place / "grid" / key for key in method.options}
+        for i, override in enumerate(common.overrides):
+            places |= {key: place / "overrides" / i / key for key in override.options}
+        places |= {key: place / key for key in common.options}
         if plugin:
             return _checked_plugin(
                 method, plugin, places, place / "grid" if "grid" in own else place
@@ -146,6 +160,20 @@ def _checked_command(
         if not inputs[-1].exists():
             raise (place / "inputs").error(f"there is no file {path}")
     return replace(method, command=template, inputs=inputs)
+
+
+def _overrides(own: Mapping[str, Any], scenarios: list[Scenario], place: Place) -> list[Override]:
+    found = []
+    for entry, at in values.entries(own, "overrides", place) if "overrides" in own else ():
+        if not isinstance(entry, dict) or len(entry) < 2:
+            raise values.expected("a mapping such as {only: {d: 10}, cutoff: 0.01}", entry, at)
+        only = _only(values.require("only", entry, at), scenarios, at / "only")
+        options = {key: value for key, value in entry.items() if key != "only"}
+        for key in options:
+            if isinstance(own.get("grid"), dict) and key in own["grid"]:
+                raise (at / key).error(f"{key} is also in the grid")
+        found.append(Override(only, options))
+    return found
 
 
 def _only(value: Any, scenarios: list[Scenario], place: Place) -> dict[str, list[Any]]:

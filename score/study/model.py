@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from score.plugins.catalogue import Plugin, shipped
+from score.plugins.catalogue import Plugin, is_shipped
 from score.results.records import ScenarioKey, StoredData, StoredStudy, scenario_key
 
 
@@ -37,6 +37,9 @@ class Scenario:
         defaults = self.generator.options() if self.generator else {}
         return {"generator": self.name, **defaults, **self.options}
 
+    def matches(self, only: dict[str, list[Any]]) -> bool:
+        return not only or all(self.values.get(key) in wanted for key, wanted in only.items())
+
     @property
     def metadata(self) -> dict[str, Any]:
         """Its entry in study.json."""
@@ -57,6 +60,14 @@ class Resources:
 
 
 @dataclass(frozen=True)
+class Override:
+    """Options that take the place of a method's own in the scenarios that match ``only``."""
+
+    only: dict[str, list[Any]]
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Selection:
     """A grid, of which each scenario gets the candidate that is best on ``seeds``."""
 
@@ -68,7 +79,12 @@ class Selection:
 
 @dataclass(frozen=True)
 class Method:
-    """A plug-in or a command, with its options. The label is its identity in the results."""
+    """A plug-in or a command, with its options. The label is its identity in the results.
+
+    family: the label of the grid that it comes from.
+    source: the digest of its code, as far as that is known before it runs.
+    outdated: the scenarios and seeds in which other code made the stored rows of its label.
+    """
 
     label: str
     name: str
@@ -84,16 +100,29 @@ class Method:
     python: str | None = None
     resources: Resources = Resources()
     selection: Selection | None = None
-    family: str | None = None  # the label of the grid that it comes from
+    family: str | None = None
+    overrides: list[Override] = field(default_factory=list)
+    seeds_per_job: int | None = None
+    source: str = ""
+    outdated: frozenset[tuple[ScenarioKey, int]] = frozenset()
 
     def runs_on(self, scenario: Scenario) -> bool:
-        return all(scenario.values.get(key) in values for key, values in self.only.items())
+        return scenario.matches(self.only)
+
+    def on(self, scenario: Scenario) -> Method:
+        """The method with the options that it has in one scenario."""
+        options = dict(self.options)
+        for override in self.overrides:
+            options |= override.options if scenario.matches(override.only) else {}
+        return replace(self, options=options, overrides=[])
 
     def seeds_to_fit(self, scenario: Scenario) -> list[int]:
         """The scenario's seeds, but for those on which a stored fit of this label succeeded."""
+        if not self.runs_on(scenario):
+            return [seed for seed in scenario.seeds if (scenario.key, seed) in self.outdated]
         fits = {seed: data.fits.get(self.label) for seed, data in scenario.stored.items()}
         done = {seed for seed, fit in fits.items() if fit and fit.status == "ok"}
-        return [s for s in scenario.seeds if s not in done] if self.runs_on(scenario) else []
+        return [seed for seed in scenario.seeds if seed not in done]
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -102,6 +131,7 @@ class Method:
         entry = {key: getattr(self, key) for key in always} | _declared(self.plugin)
         extra = {key: getattr(self, key) for key in ("display", "family", "only", "command")}
         extra |= {"python": self.python, "gpus": self.resources.gpus}
+        extra["overrides"] = [asdict(override) for override in self.overrides]
         extra["threads"] = self.resources.threads if self.resources.threads > 1 else None
         if chosen := self.selection:
             extra["grid"] = chosen.grid
@@ -137,5 +167,5 @@ def _declared(plugin: Plugin | None) -> dict[str, Any]:
     return {
         "defaults": {key: value for key, value in plugin.options().items() if type(value) in plain},
         "citation": plugin.citation,
-        "shipped": plugin.path.parent.samefile(shipped(plugin.kind)),
+        "shipped": is_shipped(plugin),
     }

@@ -1,1 +1,1 @@
-"""Plan a study's jobs, run them, and supervise each."""
+"""Run a study under Snakemake: plan its jobs, do each one, and tell the user how far they are."""

@@ -1,26 +1,25 @@
 """A study's data sets as CSV files, in the layout that the ``folder`` generator reads."""
 
-import csv
-import io
+import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from score.core.digests import digest
 from score.core.errors import InputError
 from score.core.progress import track
 from score.plugins import catalogue
 from score.results import folder as files
 from score.results.columns import csv_line
 from score.results.records import ScenarioKey, StoredData, scenario_key
-from score.workflow import keys, store
-from score.plugins.fingerprint import digest
+from score.workflow import records
 from score.workflow.tasks import arrays, recognise
-from score.workflow.tasks.generate import draw
+from score.workflow.tasks.generate import sample
 from score.writing.files import check_folder, write_files
 
 INDEX = "data_sets.csv"
@@ -62,7 +61,7 @@ def _folders(data_sets: list[StoredData]) -> dict[Any, str]:
     folders: dict[Any, str] = {}
     taken = set()
     for (generator, cells), group in groups.items():
-        name = keys.slug(generator, dict(group[0].options))
+        name = _folder_name(generator, group[0].options)
         name += f"-{digest(sorted(cells))}" if name.lower() in taken else ""
         taken.add(name.lower())
         width = len(str(max(data.seed for data in group)))
@@ -70,18 +69,25 @@ def _folders(data_sets: list[StoredData]) -> dict[Any, str]:
     return folders
 
 
+def _folder_name(generator: str, options: Mapping[str, Any]) -> str:
+    words = (v if isinstance(v, str) else f"{k}{v}" for k, v in sorted(options.items()))
+    return re.sub(r"[^A-Za-z0-9]+", "_", "_".join([generator, *words]))[:60]
+
+
 def _kept(source: Path) -> dict[Any, Path]:
-    """The records of the data sets that the folder's jobs still hold."""
-    plan, kept = store.read_plan(source), {}
-    for name, job in plan["jobs"]["generate"].items() if plan else ():
+    """The arrays of the data sets that the folder's jobs still hold."""
+    plan, kept = records.read_plan(source), {}
+    for name, job in records.jobs_of(plan, "generate").items() if plan else ():
         scenario = plan["scenarios"][job["scenario"]]
-        key = scenario_key(scenario["generator"], scenario["options"]), job["seed"]
-        kept[key] = source / "jobs" / name
+        key = scenario_key(scenario["generator"], scenario["options"])
+        for seed, record in records.by_seed(source / "jobs" / name).items():
+            if "arrays" in record:
+                kept[key, seed] = source / "jobs" / record["arrays"]
     return kept
 
 
 def _recovered(data: StoredData, kept: Path | None) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Names, samples and true graph: from the jobs if they are there, and else drawn again."""
+    """Names, samples and true graph: from the jobs if they are there, and else generated again."""
     if kept and data.names:
         with suppress(OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
             X, A = arrays.load(kept)
@@ -91,20 +97,18 @@ def _recovered(data: StoredData, kept: Path | None) -> tuple[list[str], np.ndarr
     plugin.check_options(data.options)
     plugin.prepare(data.options)
     try:
-        drawn = draw(plugin.path, dict(data.options), data.seed)
+        generated = sample(plugin.path, dict(data.options), data.seed)
     except Exception as error:
         raise InputError(catalogue.describe(error, plugin.path)) from None
-    X = drawn.samples.to_numpy()
-    if how := recognise.difference(data, X, drawn.adjacency):
-        raise InputError(f"drawn again here, {how}")
-    return list(drawn.samples.columns), X, drawn.adjacency
+    X = generated.samples.to_numpy()
+    if how := recognise.difference(data, X, generated.adjacency):
+        raise InputError(f"generated again here, {how}")
+    return list(generated.samples.columns), X, generated.adjacency
 
 
 def _csv(header: list[str], rows: Iterable[list[Any]]) -> str:
-    """Floats with all their digits. Names as they are: programs read these, not spreadsheets."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
-    return text.getvalue()
+    """Floats keep all their digits, and a name such as ``=2+2`` stays text in a spreadsheet."""
+    return "".join(map(csv_line, [header, *rows]))
 
 
 def _write(folder: Path, tables: dict[str, str], force: bool) -> None:

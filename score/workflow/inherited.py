@@ -1,18 +1,14 @@
 """The stored data sets of an extended study, as its jobs see them.
 
-Each is copied into ``jobs/stored`` under a hash of its content. So a job reads only its own, and
-a run does not mind if the folder that it extends changes meanwhile.
+Each scenario's are copied under ``jobs/``, so a run does not mind if the other folder changes.
 """
 
 from pathlib import Path
 from typing import Any
 
-from score.core.errors import InputError
 from score.results.records import StoredData, StoredFit
-from score.workflow import store
-from score.workflow.store import Record
-
-_LISTED = 10
+from score.workflow import records
+from score.workflow.records import Record
 
 
 def packed(data: StoredData) -> Record:
@@ -21,34 +17,20 @@ def packed(data: StoredData) -> Record:
     return _plain(data) | {"fits": fits}
 
 
-def read(jobs: Path, name: str | None) -> StoredData | None:
-    if name is None:
-        return None
-    record = store.read(jobs / name)
-    fits = {label: StoredFit(**fit) for label, fit in record.pop("fits").items()}
-    return StoredData(**record, fits=fits)
+def facts(data: StoredData) -> list[Any]:
+    """What a data set is recognised by."""
+    plain = _plain(data)
+    return [plain[fact] for fact in ("truth", "sketch", "shared")]
 
 
-def difference(jobs: Path, name: str, drawn: str) -> str | None:
-    """How the data beside the record ``drawn`` differ from the stored data set, if they do."""
-    from score.workflow.tasks import arrays, recognise
-
-    stored = read(jobs, name)
-    how = stored and recognise.difference(stored, *arrays.load(jobs / drawn))
-    return f"{stored}: {how}" if how else None
-
-
-def refuse_other_data(plan: Record) -> None:
-    jobs = Path(plan["out"]) / "jobs"
-    names = [name for name, job in plan["jobs"]["generate"].items() if "stored" in job]
-    records = (store.read(jobs / name) for name in names)
-    if found := [record["note"] for record in records if record.get("differs")]:
-        more = [f"... and {len(found) - _LISTED} more"] if len(found) > _LISTED else []
-        head = (
-            f"the rows of {plan['about']['extends']} are about other data than are drawn here. "
-            "Restore the generator, or list the data and methods in place of `extends`:"
-        )
-        raise InputError("\n  ".join([head, *found[:_LISTED], *more]))
+def read(jobs: Path, scenario: Record) -> dict[int, StoredData]:
+    found = {}
+    for seed, data in (
+        records.by_seed(jobs / scenario["stored"]).items() if scenario["stored"] else ()
+    ):
+        fits = {label: StoredFit(**fit) for label, fit in data.pop("fits").items()}
+        found[seed] = StoredData(**data, fits=fits)
+    return found
 
 
 def _plain(record: Any) -> Record:

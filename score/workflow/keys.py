@@ -1,21 +1,21 @@
-"""The parts of a study as jobs see them, each with a key: a hash of all that it depends on.
+"""The parts of a study as jobs see them. Each has a key, a hash of all that it depends on.
 
-A key covers the plug-in, its inputs, the task that calls it, and all that these import.
+A key covers the plug-in, its options and inputs, the task that calls it, and what these import.
+``files`` holds the digest of each of those files, so that a job can notice a later edit.
 """
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 
+from score.core.digests import digest, file_digest
 from score.plugins import catalogue, foreign
 from score.plugins.catalogue import Plugin
+from score.plugins.fingerprint import Fingerprinter
 from score.study.model import Method, Scenario
-from score.workflow import store
-from score.plugins.fingerprint import Fingerprinter, digest, file_digest
-from score.workflow.store import Record
+from score.workflow import records
+from score.workflow.records import Record
 
-_JOBS = Path(__file__).resolve().parent
-_BENCH = _JOBS.parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 
 
 class Keys:
@@ -23,90 +23,60 @@ class Keys:
 
     def __init__(self) -> None:
         self._code = Fingerprinter()
-        # These reach every task, so their imports are not followed.
-        runners = (
-            "workflow/job.py",
-            "workflow/supervisor.py",
-            "workflow/warming.py",
-            "plugins/forking.py",
-        )
-        self._runner = digest(store.VERSION, *map(_own, runners))
 
     def scenario(self, scenario: Scenario) -> Record:
-        name, options = scenario.name, scenario.options
-        folder = f"{slug(name, options)}-{digest(name, options)}"
-        entry: Record = {"generator": name, "options": options, "folder": folder}
-        if scenario.generator is None:
+        entry: Record = {"generator": scenario.name, "options": scenario.options}
+        if (plugin := scenario.generator) is None:
             return entry
-        path = scenario.generator.path
-        entry |= {"path": str(path), "prepared": scenario.prepared}
-        return entry | self._keyed("generate", [path, *scenario.inputs])
+        entry |= _plugin(plugin) | {"prepared": scenario.prepared}
+        return entry | self._keyed("generate", [plugin.path, *scenario.inputs], scenario.options)
 
     def method(self, method: Method) -> Record:
-        task = "fit_command" if method.command else "fit_foreign" if method.python else "fit"
-        paths = [*([method.plugin.path] if method.plugin else []), *method.inputs]
-        needs = method.resources
-        what: list[object] = [
-            method.name,
-            method.options,
-            method.command,
-            needs.threads,
-            needs.gpus,
-        ]
-        if method.selection:
-            what.append(method.selection.grid)
+        plugin, needs = method.plugin, method.resources
+        paths = [*([plugin.path] if plugin else []), *method.inputs]
+        settings = [method.name, method.options, method.command, needs.threads, needs.gpus]
         python, versions = None, self._code(*paths).versions
-        if isinstance(method.plugin, foreign.ForeignPlugin):
-            python, versions = method.plugin.python, {}  # the fit itself says what it imported
-            what += [method.plugin.environment, file_digest(foreign.WORKER)]
-        entry = {
-            **{key: getattr(method, key) for key in ("label", "name", "options", "command")},
+        if isinstance(plugin, foreign.ForeignPlugin):
+            python, versions = plugin.python, {}  # The fit itself says what it imported.
+            settings += [plugin.environment, file_digest(foreign.WORKER)]
+        return {
+            **{key: getattr(method, key) for key in ("name", "options", "command", "timeout")},
             **asdict(needs),
-            "timeout": method.timeout,
-            "task": task,
-            "path": str(method.plugin.path) if method.plugin else None,
+            **_plugin(plugin),
+            "column_options": plugin.column_options if plugin else ["categorical"],
             "python": python,
             "versions": versions,
-            **self._keyed(task, paths, what),
+            **self._keyed("fit", paths, settings),
         }
-        return entry | {"stem": f"{slug(method.name)}-{entry['key']}"}
 
     def metrics(self, metrics: list[Plugin]) -> Record:
-        return self._keyed("evaluate", [m.path for m in metrics], [m.name for m in metrics])
+        entry = {
+            "name": "metrics",
+            "plugins": [_plugin(metric) | {"name": metric.name} for metric in metrics],
+            "shipped": all(map(catalogue.is_shipped, metrics)),
+        }
+        return entry | self._keyed("evaluate", [m.path for m in metrics], [m.name for m in metrics])
 
     def recognition(self) -> str:
-        """Not their imports: a change to how results are stored must draw nothing again."""
-        return digest(_own("workflow/tasks/recognise.py"), _own("results/sketch.py"))
+        """Hash only these files, so that editing storage code regenerates no data."""
+        files = ("workflow/tasks/recognise.py", "results/sketch.py")
+        return digest([file_digest(_PACKAGE / file) for file in files])
 
     def aggregation(self) -> str:
-        return self._code(_JOBS / "aggregate.py").digest
+        return self._code(_PACKAGE / "workflow" / "aggregate.py").digest
 
     def rendering(self) -> str:
         published = sorted(catalogue.shipped("studies").glob("published*.csv"))
-        folders = [_BENCH / "reports", _BENCH / "writing"]  # for their templates
+        folders = [_PACKAGE / "reports", _PACKAGE / "writing"]  # These hold the templates.
         return self._code(*folders, *sorted(folders[0].rglob("*.py")), *published).digest
 
-    def _keyed(self, task: str, paths: list[Path], what: object = None) -> Record:
-        own, runner = self._code(*paths), self._code(_JOBS / "tasks" / f"{task}.py")
-        key = digest(self._runner, runner.digest, own.digest, what)
-        return {"key": key, "files": own.files | runner.files}
+    def _keyed(self, task: str, paths: list[Path], settings: object) -> Record:
+        own, caller = self._code(*paths), self._code(_PACKAGE / "workflow" / "tasks" / f"{task}.py")
+        key = digest(records.VERSION, caller.digest, own.digest, settings)
+        return {"key": key, "files": own.files | caller.files}
 
 
-def metric(plugin: Plugin) -> Record:
-    """Its entry in study.json. ``code`` tells one version of a metric from another."""
-    return {
-        "name": plugin.name,
-        "label": str(getattr(plugin.module, "LABEL", plugin.name)),
-        "higher_is_better": getattr(plugin.module, "HIGHER_IS_BETTER", None),
-        "code": file_digest(plugin.path),
-    }
-
-
-def slug(name: str, options: Record | None = None) -> str:
-    """Readable, and safe in a path, a shell and a Snakemake pattern. It need not be unique."""
-    words = (v if isinstance(v, str) else f"{k}{v}" for k, v in sorted((options or {}).items()))
-    return re.sub(r"[^A-Za-z0-9]+", "_", "_".join([name, *words]))[:60]
-
-
-def _own(file: str) -> str:
-    return file_digest(_BENCH / file)
+def _plugin(plugin: Plugin | None) -> Record:
+    if plugin is None:
+        return {"path": None, "shipped": False}
+    return {"path": str(plugin.path), "shipped": catalogue.is_shipped(plugin)}

@@ -1,30 +1,38 @@
 """Run a study: plan it, hand it to Snakemake and show its progress."""
 
+import errno
 import os
+import re
 import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
+from typing import IO
 
 from tqdm import tqdm
 
 from score.core import memory
+from score.core.errors import InputError
 from score.plugins import catalogue
 from score.study.model import Study
-from score.workflow import inherited, keeping, store, summary, workflow
+from score.workflow import messages, preparing, records
 from score.workflow import plan as planning
-from score.workflow.locking import lock
-from score.workflow.outcomes import is_full
+from score.workflow.outcomes import disk_full, is_full, is_out_of_room
 from score.workflow.progress import Progress
-from score.workflow.store import Record
+from score.workflow.records import Record
 
 _ELSEWHERE = ("--profile", "--workflow-profile", "--executor")
 _CHOOSE_CORES = ("--cores", "-c", "--jobs", "-j", *_ELSEWHERE)
 _DRY_RUN = {"--dry-run", "--dryrun", "-n"}
+#: With one of these, Snakemake describes the jobs and runs none.
+_QUERIES = _DRY_RUN | {"--dag", "--rulegraph", "--filegraph", "--summary", "--list-rules", "--lint"}
+_REFUSAL = re.compile(r"^score: error: (.*?)\n\n", re.MULTILINE | re.DOTALL)
 _LINE_SECONDS = 15
 
 
@@ -47,73 +55,110 @@ def launch(
     Our ``settings`` and the user's ``extra`` go to Snakemake. ``flags`` is how messages spell
     ``retry_failed`` and ``force``.
     """
-    keeping.check(study, out, force, flags[1])
+    preparing.check(study, out, force, flags[1])
     for note in study.notes:
         print(note, file=sys.stderr)
+    plan = planning.make(study, out, retry_failed=retry_failed, force=force, refit=_refits(extra))
     if extra and set(extra) <= _DRY_RUN:
-        print(summary.dry_run(planning.make(study, out, retry_failed)))
+        print(messages.dry_run(plan))
         return 0
-    claim = lock(out)
+    if set(extra) & _QUERIES:
+        with tempfile.TemporaryDirectory(prefix="score-") as folder:
+            records.write(path := Path(folder, records.PLAN), plan)
+            return _start(plan, path, [*settings, *extra]).wait()
     try:
-        plan = planning.make(study, out, retry_failed)
-        workflow.fetch(plan)
-        workflow.save(plan)
+        claim = preparing.begin(plan)
+    except OSError as error:
+        raise (Unfinished(disk_full(out)) if is_out_of_room(error) else error) from None
+    try:
         progress = Progress(plan)
-        print(summary.outline(progress), file=sys.stderr)
-        log = progress.folder / "snakemake.log"
-        if (extra or not _is_done(plan)) and _snakemake(progress, log, [*settings, *extra]):
-            inherited.refuse_other_data(plan)
-            print(*log.read_text(errors="replace").splitlines()[-30:], sep="\n", file=sys.stderr)
-            full = [str(f) for f in (out, Path(tempfile.gettempdir())) if is_full(f)]
-            what = f"there is no room on the disk of {full[0]}" if full else "Snakemake failed"
-            raise Unfinished(
-                f"{what}; see {summary.shown(log)}. "
-                "Finished jobs are kept, and the same command resumes."
-            )
-        if not _is_done(plan):
-            print(f"Snakemake stopped early, as asked; see {summary.shown(log)}.", file=sys.stderr)
+        print(messages.outline(progress), file=sys.stderr)
+        _run(progress, [*settings, *extra])
+        if not messages.is_stored(plan):
+            print("Snakemake stopped early, as asked.", file=sys.stderr)
             return 0
-        text, ok = summary.summarise(plan, flags[0])
+        text, is_ok = messages.summary(plan, flags[0])
         print(text, file=sys.stderr)
-        return 0 if ok else 1
+        return 0 if is_ok else 1
     finally:
         claim.release()
 
 
-def _is_done(plan: Record) -> bool:
-    jobs = Path(plan["out"]) / "jobs"
-    return all((jobs / name).exists() for rule in plan["jobs"].values() for name in rule)
+def _refits(extra: Sequence[str]) -> bool:
+    """Whether the user's arguments force the rule ``fit``."""
+    words = [word for argument in extra for word in argument.split("=", 1)]
+    starts = [i + 1 for i, word in enumerate(words) if word in ("--forcerun", "-R")]
+    forced = [takewhile(lambda word: not word.startswith("-"), words[i:]) for i in starts]
+    return bool({"--forceall", "-F"} & set(words)) or any("fit" in rules for rules in forced)
 
 
 def _limits(plan: Record) -> list[str]:
     """What this machine has, where methods ask for it. Its GPUs go to one fit at a time."""
     limits = []
-    if any(method["memory_mb"] for method in plan["methods"]):
+    if any(method["memory_mb"] for method in plan["methods"].values()):
         limits.append(f"mem_mb={int(memory.capacity() / 1e6)}")
-    if gpus := max((method["gpus"] for method in plan["methods"]), default=0):
+    if gpus := max((method["gpus"] for method in plan["methods"].values()), default=0):
         limits.append(f"gpu={gpus}")
     return ["--resources", *limits] if limits else []
 
 
-def _snakemake(progress: Progress, log: Path, extra: Sequence[str]) -> int:
-    plan, jobs = progress.plan, progress.folder
+def _start(
+    plan: Record, path: Path, extra: Sequence[str], stderr: int | None = None
+) -> subprocess.Popen[bytes]:
+    """Start Snakemake on the plan that is saved at ``path``."""
     command = [sys.executable, "-P", "-m", "snakemake"]
     if not any(argument.startswith(_ELSEWHERE) for argument in extra):
         command += _limits(plan)
-    if set(extra) & _DRY_RUN:
-        command += ["--quiet", "rules"]
-    command += ["--snakefile", str(catalogue.shipped("Snakefile")), "--directory", str(jobs)]
-    command += ["--workflow-profile", str(catalogue.shipped("profiles") / "default")]
+    command += ["--snakefile", str(catalogue.shipped("Snakefile"))]
     if not any(argument.startswith(_CHOOSE_CORES) for argument in extra):
         command += ["--cores", "all"]
-    settings = {workflow.DRIVER: str(os.getpid()), workflow.FOLDER: str(jobs)}
-    if "PYTHONPATH" in os.environ:  # Snakemake changes directory
-        folders = os.environ["PYTHONPATH"].split(os.pathsep)
-        settings["PYTHONPATH"] = os.pathsep.join(str(Path(f).absolute()) for f in folders)
-    with log.open("w") as file:
-        process = subprocess.Popen(
-            [*command, *extra], env=os.environ | settings, stdin=subprocess.DEVNULL, stderr=file
-        )
+    if not os.access(".", os.W_OK):  # Snakemake keeps a folder of its own where it runs.
+        command += ["--directory", str(path.parent)]
+    command += ["--workflow-profile", str(catalogue.shipped("profiles") / "default")]
+    environment = os.environ | {records.PLAN_VARIABLE: str(path)}
+    return subprocess.Popen(
+        [*command, *extra], env=environment, stdin=subprocess.DEVNULL, stderr=stderr
+    )
+
+
+def _run(progress: Progress, extra: Sequence[str]) -> None:
+    """Run Snakemake with its output in a log, and turn a failure into a message."""
+    plan, out = progress.plan, Path(progress.plan["out_as_given"])
+    log = out / "jobs" / "snakemake.log"
+    process = _start(plan, progress.cache.folder / records.PLAN, extra, subprocess.PIPE)
+    assert process.stderr
+    lines: list[bytes] = []
+    reader = threading.Thread(target=_keep, args=(process.stderr, log, lines), daemon=True)
+    reader.start()
+    if not _watch(process, progress):
+        return
+    reader.join(5)
+    said = b"".join(lines).decode(errors="replace")
+    if (
+        is_full(out)
+        or "score: error: the disk is full" in said
+        or os.strerror(errno.ENOSPC) in said
+    ):
+        raise Unfinished(disk_full(out))
+    if refusal := _REFUSAL.search(said):
+        raise InputError(refusal[1])
+    print(*said.splitlines()[-30:], sep="\n", file=sys.stderr)
+    raise Unfinished(
+        f"Snakemake failed; see {log}. Finished fits are kept, and the same command resumes."
+    )
+
+
+def _keep(source: IO[bytes], log: Path, lines: list[bytes]) -> None:
+    """Copy to the log and to ``lines``, which can still be read if the disk is full."""
+    with source:
+        with suppress(OSError), log.open("wb", buffering=0) as file:
+            for line in source:
+                lines.append(line)
+                file.write(line)
+        lines.extend(source)
+
+
+def _watch(process: subprocess.Popen[bytes], progress: Progress) -> int:
     display = _Display(progress)
     try:
         while process.poll() is None:
@@ -140,7 +185,7 @@ class _Display:
     """Fits done and time left: a bar on a terminal, and a line now and then in a log."""
 
     def __init__(self, progress: Progress) -> None:
-        self.progress, self.name = progress, progress.plan["about"]["name"]
+        self.progress, self.name = progress, progress.plan["metadata"]["name"]
         self.began = time.monotonic()
         self.told_at = self.began - _LINE_SECONDS  # the first estimate is told at once
         self.told = progress.total - len(progress.waiting)
@@ -155,10 +200,11 @@ class _Display:
 
     def _relay(self) -> None:
         """Drawing a large study takes a while, and its job's log says how far it is."""
-        (name,) = self.progress.plan["jobs"]["render"]
         with suppress(OSError):
-            lines = store.log_of(self.progress.folder / name).read_text(errors="replace")
-            if (step := "".join(lines.splitlines()[-1:])) and step != self.step:
+            log = self.progress.cache.folder / "figures.log"
+            is_new = log.stat().st_mtime > self.progress.plan["time"]
+            lines = log.read_text(errors="replace").splitlines() if is_new else []
+            if (step := "".join(lines[-1:])) and step != self.step:
                 self.step = step
                 self.bar.write(f"{self.name}: {step}", file=sys.stderr)
 

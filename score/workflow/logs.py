@@ -1,4 +1,4 @@
-"""A job's output, of which the start and the end are kept."""
+"""A task's output, of which the start and the end are kept."""
 
 import os
 from contextlib import suppress
@@ -7,15 +7,15 @@ from pathlib import Path
 KEPT_BYTES = 2**18  # at each end
 
 
-def start_scribe(log: Path) -> tuple[int, int]:
+def start_writer(log: Path) -> tuple[int, int]:
     """A pipe into ``log``, and the process that empties it until the last writer has gone.
 
-    A process, and not a thread, so that a job's last words outlast a kill.
+    It is a process and not a thread, so that the last lines are written even after a kill.
     """
     log.unlink(missing_ok=True)  # an orphan may still be writing to the old one
     file = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
     source, pipe = os.pipe()
-    if (scribe := os.fork()) == 0:
+    if (writer := os.fork()) == 0:
         try:
             os.close(pipe)
             _copy(source, file)
@@ -23,7 +23,7 @@ def start_scribe(log: Path) -> tuple[int, int]:
             os._exit(0)
     os.close(source)
     os.close(file)
-    return pipe, scribe
+    return pipe, writer
 
 
 def _copy(source: int, file: int) -> None:

@@ -1,15 +1,12 @@
-"""What an exception in a job means: a failure to record, or a machine to mend."""
+"""Tell a task's own failure, which becomes a row, from a full disk, which stops the job."""
 
 import errno
 import shutil
+import tempfile
 from pathlib import Path
 
 from score.core.errors import InputError
 
-#: The exit status of a job that leaves no record, for want of room say. The next run does it.
-POSTPONED = 75
-#: Tells the command that records a lost job how that job ended.
-LAST_STATUS = "SCORE_JOB_STATUS"
 _LEAST_ROOM = 2**20
 
 
@@ -30,5 +27,14 @@ def is_out_of_room(error: BaseException | None) -> bool:
 
 def is_full(folder: Path) -> bool:
     """For failures that give no reason, as another program's do."""
-    disk = shutil.disk_usage(folder)
+    disk = shutil.disk_usage(next(p for p in (folder, *folder.absolute().parents) if p.exists()))
     return disk.free < _LEAST_ROOM < disk.total  # some file systems report no size
+
+
+def disk_full(folder: Path) -> str:
+    """The message for a disk that filled during a run into ``folder``."""
+    places = [folder, Path(tempfile.gettempdir()), Path.cwd()]
+    return (
+        f"the disk is full: there is no room in {next(filter(is_full, places), folder)}. "
+        "Finished fits are kept, and the same command resumes."
+    )

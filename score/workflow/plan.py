@@ -1,166 +1,203 @@
-"""Turn a study into jobs. A job's file name holds a hash of all that its result depends on."""
+"""Turn a study into jobs. The name of a job's output holds a hash of all that it depends on."""
 
+import math
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from score.study.model import Scenario, Selection, Study
-from score.workflow import about, inherited, keys, store
-from score.plugins.fingerprint import digest, file_digest
-from score.workflow.store import Record
+from score.core.digests import digest, file_digest
+from score.results import entries
+from score.study.model import Method, Resources, Scenario, Selection, Study
+from score.workflow import inherited, metadata, names, records
+from score.workflow.cache import Cache
+from score.workflow.keys import Keys
+from score.workflow.records import Record
+
+_DATA_SETS_PER_JOB = 25
+_FITS_PER_JOB = 10
+_LEAST_JOBS = 4  # for each method, so that a small study still uses several cores
 
 
-def make(study: Study, out: Path, retry_failed: bool = False) -> Record:
+def make(
+    study: Study, out: Path, *, retry_failed: bool = False, force: bool = False, refit: bool = False
+) -> Record:
     """The plan, as JSON: all that the Snakefile and the jobs know of the study.
 
-    ``jobs`` maps each rule to its jobs, by their record's path under ``out/jobs``. A job lists the
-    records that it ``needs``, and points into ``scenarios`` and ``methods`` by position.
+    ``jobs`` holds each job by its output's path under ``out/jobs``. A job has a ``rule``, lists the
+    outputs that it ``needs``, and points into ``scenarios`` and ``methods`` by their keys.
     """
-    out, began = out.absolute(), time.time()
-    planner = _Planner(study, out / "jobs", retry_failed)
-    data_sets = [entry for s in range(len(study.scenarios)) for entry in planner.data_sets(s)]
-    plan = {
-        "version": store.VERSION,
-        "about": about.describe(study),
-        "scenarios": planner.scenarios,
-        "methods": planner.methods,
-        "metrics": [keys.metric(m) | {"path": str(m.path)} for m in study.metrics],
-        "metric_files": planner.metrics["files"],
-        "missing": planner.missing,
-        "void": about.void_metrics(study, planner.missing),
-        "data_sets": data_sets,
-        "rows": planner.rows,
+    described, missing, void = metadata.describe(study)
+    plan: Record = {
+        **{"version": records.VERSION, "time": time.time(), "cwd": str(Path.cwd())},
+        **{"out": str(out.absolute()), "out_as_given": str(out)},
+        **{"retry_failed": retry_failed, "force": force, "refit": refit},
+        **{"metadata": described, "missing": missing, "void": void},
+        **{"scenarios": {}, "methods": {}, "jobs": {}, "stored": {}, "has_failures": False},
+        "rows": sum(len(entries.planned(scenario)) for scenario in described["scenarios"]),
     }
-    current, jobs = partial(store.current, out / "jobs", usable=_intact(out)), planner.jobs
-    labels = [method["label"] for method in planner.methods]
-    content = plan["about"], labels, planner.missing, data_sets, planner.keys.aggregation()
-    table = current(f"aggregate/{digest(*content)}")
-    report = current(f"render/{digest(table, planner.keys.rendering())}")
-    jobs["aggregate"] = {table: {"needs": list(jobs["evaluate"])}}
-    jobs["render"] = {report: {"needs": [table]}}
-    where = {"cwd": str(Path.cwd()), "out": str(out), "time": began}
-    return plan | where | {"jobs": jobs, "stored": planner.stored, "has_failures": planner.failed}
+    planner = _Planner(study, plan)
+    slugs = [names.slug(scenario.name, scenario.options) for scenario in study.scenarios]
+    identities = [(s.name, s.options, s.seeds) for s in study.scenarios]
+    for folder, scenario in zip(names.distinct(slugs, identities), study.scenarios, strict=True):
+        planner.add_scenario(folder, scenario)
+    planner.add_results()
+    return plan
 
 
 class _Planner:
-    """``methods`` holds the study's own, and after them the candidates of each ``select``."""
+    def __init__(self, study: Study, plan: Record) -> None:
+        self.study, self.plan, self.keys, self.cache = study, plan, Keys(), Cache(plan)
+        labels = [method.label for method in study.methods]
+        slugs = names.distinct([*map(names.slug, labels)], labels)
+        self.folders = dict(zip(labels, slugs, strict=True))
+        self.sizes = {method.label: _batch_size(method, study) for method in study.methods}
+        self.generated = cache(lambda name: records.by_seed(self.cache.folder / name))
+        plan["metrics"] = self.keys.metrics(study.metrics)
 
-    def __init__(self, study: Study, folder: Path, retry_failed: bool) -> None:
-        self.study, self.folder, self.retry_failed = study, folder, retry_failed
-        self.keys = keys.Keys()
-        self.scenarios = [self.keys.scenario(scenario) for scenario in study.scenarios]
-        self.methods = [self.keys.method(method) for method in study.methods]
-        for m, method in enumerate(study.methods):
-            if method.selection:
-                first = len(self.methods)
-                self.methods += map(self.keys.method, method.selection.candidates)
-                self.methods[m]["candidates"] = list(range(first, len(self.methods)))
-        self.metrics, self.missing = self.keys.metrics(study.metrics), about.missing_metrics(study)
-        self.jobs: dict[str, dict[str, Record]] = {"generate": {}, "fit": {}, "evaluate": {}}
-        self.stored: dict[str, Record] = {}
-        self.rows, self.failed = 0, False
+    def add_scenario(self, folder: str, scenario: Scenario) -> None:
+        entry = self.keys.scenario(scenario) | {"seeds": scenario.seeds, "data": {}}
+        self.plan["scenarios"][folder] = entry
+        entry["stored"] = self._stored(folder, scenario)
+        due = [(m, seeds) for m in self.study.methods if (seeds := m.seeds_to_fit(scenario))]
+        fitted = {seed for _, seeds in due for seed in seeds}
+        held_out = {seed for m, _ in due if m.selection for seed in m.selection.seeds}
+        for seeds in ([seed for seed in scenario.seeds if seed in fitted], sorted(held_out)):
+            self._generate(folder, scenario, seeds)
+        entry["fits"] = [
+            name for method, seeds in due for name in self._method(folder, scenario, method, seeds)
+        ]
+        entry["metrics"] = None
+        if entry["fits"] or (entry["stored"] and self.plan["missing"]):
+            metrics, data = self.plan["metrics"], self._data_jobs(folder, sorted(fitted))
+            key = digest(entry["fits"], entry["stored"], metrics["key"], self.plan["missing"])
+            job = {"rule": "evaluate", "scenario": folder, "needs": entry["fits"], "data": data}
+            entry["metrics"] = self._add(f"{folder}/{key}", job, partial(self._stands, metrics))
 
-    def data_sets(self, s: int) -> list[Record]:
-        scenario, found = self.study.scenarios[s], []
-        due = [set(method.seeds_to_fit(scenario)) for method in self.study.methods]
-        choices = {
-            m: [self._choice(s, m, method.selection)]
-            for m, method in enumerate(self.study.methods)
-            if method.selection and due[m]
-        }
-        for seed in scenario.seeds:
-            chosen = [m for m, seeds in enumerate(due) if seed in seeds]
-            stored = self._stored(scenario, seed)
-            data = self._data(s, seed, stored) if chosen else None
-            fits = [(m, self._fit(s, seed, m, [data, *choices.get(m, [])])) for m in chosen if data]
-            scores = None
-            if data or (stored and self.missing):
-                needs = [data, *dict.fromkeys(fit for _, fit in fits)] if data else []
-                key = digest(needs, self.metrics["key"], stored, self.missing)
-                job = {"needs": needs, "stored": stored}
-                scores = self._add(f"evaluate/{self._folder(s, seed)}/{key}", job, self._stands)
-            labels = {self.methods[m]["label"] for m in chosen}
-            self.rows += len(labels.union(scenario.stored[seed].fits if stored else ()))
-            if data or stored:
-                entry = {"scenario": s, "seed": seed, "stored": stored}
-                found.append(entry | {"data": data, "fits": fits, "scores": scores})
+    def add_results(self) -> None:
+        """The jobs that write to the results folder. They run again if a file there is altered."""
+        out = Path(self.plan["out"])
+
+        def add(rule: str, needs: list[str], *content: object) -> str:
+            return self._add(digest(needs, content), {"rule": rule, "needs": needs}, is_intact)
+
+        def is_intact(record: Record) -> bool:
+            files = ((out / name, then) for name, then in record["wrote"].items())
+            return all(path.is_file() and file_digest(path) == then for path, then in files)
+
+        scenarios, code = self.plan["scenarios"].values(), self.keys.rendering()
+        measured = [scenario["metrics"] for scenario in scenarios if scenario["metrics"]]
+        stored = [scenario["stored"] for scenario in scenarios]
+        rows = add("aggregate", measured, self.plan["metadata"], stored, self.keys.aggregation())
+        add("report", [add("tables", [rows], code), add("figures", [rows], code)])
+
+    def _stored(self, folder: str, scenario: Scenario) -> str | None:
+        if not (kept := [scenario.stored[s] for s in scenario.seeds if s in scenario.stored]):
+            return None
+        record = {"seeds": [inherited.packed(data) for data in kept]}
+        self.plan["stored"][name := f"{folder}/{digest(record)}.inherited.json"] = record
+        return name
+
+    def _generate(self, folder: str, scenario: Scenario, seeds: list[int]) -> None:
+        entry = self.plan["scenarios"][folder]
+        for batch in _batches(seeds, _DATA_SETS_PER_JOB):
+            keys = [
+                digest(
+                    entry["key"], inherited.facts(scenario.stored[seed]), self.keys.recognition()
+                )
+                if seed in scenario.stored
+                else entry["key"]
+                for seed in batch
+            ]
+            job = {"rule": "generate", "scenario": folder, "seeds": batch, "needs": []}
+            stem = f"{folder}/data/{names.batch(batch)}.{digest(batch, keys)}"
+            name = self._add(stem, job, partial(self._stands, entry))
+            for seed, key in zip(batch, keys, strict=True):
+                entry["data"][str(seed)] = {"job": name, "key": key}
+
+    def _method(
+        self, folder: str, scenario: Scenario, method: Method, seeds: list[int]
+    ) -> list[str]:
+        """The jobs whose fits are the method's rows. With ``select``, they wait for a choice."""
+        home = self.folders[method.label]
+        if (selection := method.selection) is None:
+            return self._fit(folder, home, method, [self._form(method.on(scenario))], seeds, [])
+        forms = [self._form(candidate.on(scenario)) for candidate in selection.candidates]
+        trials = [
+            self._fit(folder, f"{home}-trial{i + 1}", method, [form], selection.seeds, [])
+            for i, form in enumerate(forms)
+        ]
+        choice = self._select(folder, method, selection, trials)
+        return self._fit(folder, home, method, forms, seeds, [choice])
+
+    def _form(self, method: Method) -> str:
+        """Enter a method with one set of options in the plan, and give its key there."""
+        entry = self.keys.method(method)
+        name = digest(entry["key"], entry["timeout"], entry["memory_mb"])
+        self.plan["methods"][name] = entry
+        return name
+
+    def _fit(
+        self,
+        folder: str,
+        home: str,
+        method: Method,
+        forms: list[str],
+        seeds: list[int],
+        choice: list[str],
+    ) -> list[str]:
+        def stands(record: Record) -> bool:
+            made = {seed: data for name in sources for seed, data in self.generated(name).items()}
+            return self._stands(self.plan["methods"][forms[0]], record) and all(
+                made[fit["seed"]].get("content") == fit["data"]
+                for fit in record["seeds"]
+                if fit["seed"] in made
+            )
+
+        found = []
+        for batch in _batches(seeds, self.sizes[method.label]):
+            sources = self._data_jobs(folder, batch)
+            job = {"rule": "fit", "scenario": folder, "label": method.label, "methods": forms}
+            job |= {"seeds": batch, "data": sources, "needs": choice}
+            key = digest(batch, forms, sources, choice)
+            found.append(self._add(f"{folder}/{home}/{names.batch(batch)}.{key}", job, stands))
         return found
 
-    def _stored(self, scenario: Scenario, seed: int) -> str | None:
-        if seed not in scenario.stored:
-            return None
-        record = inherited.packed(scenario.stored[seed])
-        self.stored[name := f"stored/{digest(record)}.json"] = record
-        return name
-
-    def _data(self, s: int, seed: int, stored: str | None = None) -> str:
-        def stands(path: Path, record: Record) -> bool:
-            arrays = path.with_suffix(".npz")
-            whole = arrays.exists() and arrays.stat().st_size == record.get("bytes")
-            return (whole or record["status"] != "ok") and self._stands(path, record)
-
-        key, job = self.scenarios[s]["key"], {"needs": [], "scenario": s, "seed": seed}
-        if stored:
-            known = [self.stored[stored][fact] for fact in ("truth", "sketch", "shared")]
-            key, job["stored"] = digest(key, known, self.keys.recognition()), stored
-        return self._add(f"generate/{self._folder(s, seed)}/{key}", job, stands)
-
-    def _fit(self, s: int, seed: int, m: int, needs: list[str]) -> str:
-        def stands(path: Path, record: Record) -> bool:
-            # A failure may have been for want of memory.
-            fair = record["status"] == "ok" or record.get("memory_mb") == method["memory_mb"]
-            return (
-                self._stands(path, record) and fair and store.holds_under(method["timeout"], record)
-            )
-
-        method = self.methods[m]
-        job = {"needs": needs, "method": m, "scenario": s, "seed": seed}
-        return self._add(
-            f"fit/{self._folder(s, seed)}/{method['stem']}.{digest(needs)}", job, stands
-        )
-
-    def _choice(self, s: int, m: int, selection: Selection) -> str:
-        """The job that picks a scenario's candidate, after the fits of them all."""
-        trials = []
-        for seed in selection.seeds:
-            data = self._data(s, seed)
-            trials.append(
-                [data, *(self._fit(s, seed, c, [data]) for c in self.methods[m]["candidates"])]
-            )
-        code = self.keys.metrics([selection.metric])
+    def _select(
+        self, folder: str, method: Method, selection: Selection, trials: list[list[str]]
+    ) -> str:
+        metric = self.keys.metrics([selection.metric])
         job = {
-            "needs": [name for trial in trials for name in trial],
-            "trials": trials,
-            "scenario": s,
-            "labels": [self.methods[m]["label"]],
+            **{"rule": "select", "scenario": folder, "label": method.label},
+            **{"needs": [name for names in trials for name in names], "trials": trials},
+            **{"data": self._data_jobs(folder, selection.seeds), "metric": metric},
+            "higher_is_better": metadata.metric_entry(selection.metric)["higher_is_better"],
             "grid": [{key: c.options[key] for key in selection.grid} for c in selection.candidates],
-            "metric": keys.metric(selection.metric) | {"path": str(selection.metric.path)},
-            "files": code["files"],
         }
-        stem = f"evaluate/{self.scenarios[s]['folder']}/choice-{digest(trials, code['key'])}"
-        name = store.current(self.folder, stem, self._stands)
-        job["labels"] += self.jobs["evaluate"].get(name, {}).get("labels", [])
-        self.jobs["evaluate"][name] = job
+        stem = f"{folder}/{self.folders[method.label]}/{digest(trials, metric['key'])}"
+        return self._add(stem, job, lambda record: self._stands(metric, {"seeds": [record]}))
+
+    def _data_jobs(self, folder: str, seeds: list[int]) -> list[str]:
+        data = self.plan["scenarios"][folder]["data"]
+        return list(dict.fromkeys(data[str(seed)]["job"] for seed in seeds))
+
+    def _add(self, stem: str, job: Record, is_usable: Callable[[Record], bool]) -> str:
+        name = records.current(self.cache.folder, stem, job["rule"], is_usable)
+        self.plan["jobs"][name] = job
         return name
 
-    def _folder(self, s: int, seed: int) -> str:
-        return f"{self.scenarios[s]['folder']}/seed{seed}"
-
-    def _add(self, stem: str, job: Record, stands: Callable[[Path, Record], bool]) -> str:
-        name = store.current(self.folder, stem, stands)
-        self.jobs[stem.partition("/")[0]][name] = job
-        return name
-
-    def _stands(self, _: Path, record: Record) -> bool:
-        failed = store.has_failed(record)
-        self.failed |= failed
-        return not record.get("edited") and not (self.retry_failed and failed)
+    def _stands(self, part: Record, batch: Record) -> bool:
+        self.plan["has_failures"] |= any(map(records.has_failed, batch["seeds"]))
+        return all(self.cache.stands(record, part) for record in batch["seeds"])
 
 
-def _intact(out: Path) -> Callable[[Path, Record], bool]:
-    """Whether the files that a job wrote to ``out`` are still there, and still its own."""
-    return lambda _, record: all(
-        (out / file).is_file() and file_digest(out / file) == was
-        for file, was in record["wrote"].items()
-    )
+def _batch_size(method: Method, study: Study) -> int:
+    """A fit that reserves threads, memory or a GPU holds them for itself alone."""
+    if method.seeds_per_job or method.resources != Resources():
+        return method.seeds_per_job or 1
+    fits = sum(len(method.seeds_to_fit(scenario)) for scenario in study.scenarios)
+    return max(1, min(_FITS_PER_JOB, math.ceil(fits / _LEAST_JOBS)))
+
+
+def _batches(seeds: list[int], size: int) -> list[list[int]]:
+    return [seeds[start : start + size] for start in range(0, len(seeds), size)]

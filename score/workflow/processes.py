@@ -9,8 +9,6 @@ from pathlib import Path
 import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
-#: Other interpreters that outlast a task, to serve the next. What they fork does not.
-SERVERS: set[int] = set()
 
 
 def adopt_orphans() -> None:
@@ -20,8 +18,8 @@ def adopt_orphans() -> None:
 
 
 def kill_descendants(spared: int | None = None) -> None:
-    """Again and again, since one may fork while the others are being killed."""
-    killed = {spared, *SERVERS}
+    """Repeat until none is left, since one may fork while the others are being killed."""
+    killed = {spared}
     while family := [p for p in psutil.Process().children(recursive=True) if p.pid not in killed]:
         for process in family:
             killed.add(process.pid)
@@ -34,6 +32,20 @@ def reap() -> None:
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
+
+
+def descendants_cpu_seconds() -> float:
+    """Of the processes that are still there, such as the workers of a pool."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def require_alive(owner: int) -> None:
+    if not is_alive(owner):
+        raise SystemExit("the run has ended")
 
 
 def is_alive(pid: int) -> bool:

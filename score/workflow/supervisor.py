@@ -16,32 +16,14 @@ from typing import NoReturn
 
 import psutil
 
+from score.plugins.clock import Clock
 from score.plugins.exits import Killed
 from score.workflow import logs, processes
 from score.workflow.outcomes import cause, is_full, is_out_of_room
-from score.workflow.store import Record
+from score.workflow.records import Record
 
 _UNTIMED_SECONDS = 300  # allowed on top of the limit, for all that the clock leaves out
 _POLL_SECONDS = 0.2
-
-
-class Clock:
-    """The time that counts. The task starts and stops it, and its supervisor keeps a copy."""
-
-    def __init__(self, pipe: int | None = None) -> None:
-        self._pipe, self._spent = pipe, 0.0
-        self._since: float | None = None
-
-    @property
-    def seconds(self) -> float:
-        return self._spent + (0 if self._since is None else time.perf_counter() - self._since)
-
-    def set(self, running: bool) -> None:
-        self._spent, self._since = self.seconds, time.perf_counter() if running else None
-        if self._pipe is not None:
-            os.write(self._pipe, bytes([running]))
-
-
 Task = Callable[[Clock], Record]
 
 
@@ -54,7 +36,7 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     answer = scratch / "record.json"
     answer.unlink(missing_ok=True)
     processes.adopt_orphans()
-    output, scribe = logs.start_scribe(log)
+    output, writer = logs.start_writer(log)
     events, announce = os.pipe()
     lifeline, held = os.pipe()
     child = os.fork()
@@ -73,7 +55,7 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
         overall = time.monotonic() - started - _UNTIMED_SECONDS
         late = timeout is not None and max(clock.seconds, overall) > timeout
         if late or not processes.is_alive(owner):
-            processes.kill_descendants(spared=scribe)
+            processes.kill_descendants(spared=writer)
             _, status, usage = os.wait4(child, 0)
             timed_out = late
             break
@@ -86,9 +68,9 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     seconds = clock.seconds
     for pipe in (events, lifeline, held):
         os.close(pipe)
-    processes.kill_descendants(spared=scribe)
+    processes.kill_descendants(spared=writer)
     with suppress(psutil.Error):
-        psutil.Process(scribe).wait(10)
+        psutil.Process(writer).wait(10)
 
     code = os.waitstatus_to_exitcode(status)
     if code == 0 and answer.exists():
@@ -101,7 +83,7 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     else:
         note = f"the process ended with exit status {code} before it answered"
         record = {"status": "error", "seconds": seconds, "note": note}
-    failed, served = record["status"] != "ok", record.get("peak_mb", 0)
+    failed = record["status"] != "ok"
     if timed_out:
         record = {"status": "timeout", "seconds": seconds, "note": f"timed out at {timeout:g} s"}
     elif record.pop("no_room", False) or (failed and (is_full(scratch) or is_full(log.parent))):
@@ -109,13 +91,12 @@ def supervise(task: Task, log: Path, scratch: Path, timeout: float | None, owner
     elif record.pop("killed", False):
         # Someone may be killing the whole run, process by process. That is no failure of the task.
         time.sleep(1)
-    if not processes.is_alive(owner):
-        raise SystemExit("the run has ended")
+    processes.require_alive(owner)
     if record["status"] != "ok":
         with log.open("a", errors="replace") as file:
             print(f"{record['status']}: {record['note']}", file=file)
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return record | {"peak_mb": max(peak, served)}
+    return record | {"peak_mb": peak}
 
 
 def _serve(task: Task, output: int, answer: Path, announce: int, lifeline: int) -> NoReturn:

@@ -15,9 +15,9 @@ def seed_globals(seed: int) -> None:
     np.random.seed(seed)
 
 
-def load(data: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The samples and the true graph that stand beside the record ``data``."""
-    with np.load(data.with_suffix(".npz")) as arrays:
+def load(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The samples (n, d) and the true graph (d, d)."""
+    with np.load(path) as arrays:
         return arrays["X"], arrays["A"]
 
 

@@ -18,9 +18,8 @@ from score.results.columns import SORTABILITY
 from score.results.precision import kept_scores
 from score.results.records import StoredData, StoredFit, matrix
 from score.results.sketch import sketch
-from score.workflow import store
 from score.workflow.outcomes import cause, is_out_of_room
-from score.workflow.store import Record
+from score.workflow.records import Record
 from score.workflow.tasks import arrays
 
 
@@ -33,7 +32,8 @@ def evaluate(
 ) -> Record:
     """Every metric for the new ``fits``, and the ``missing`` ones for the ``stored`` fits.
 
-    A metric that raises costs only its own cell. Stored fits go by label, and new ones by path.
+    A metric that raises costs only its own cell. ``data`` is the file of the arrays, and the
+    fits go by label.
     """
     from score.evaluation import sortability
 
@@ -43,7 +43,7 @@ def evaluate(
         try:
             return compute()
         except BaseException as error:  # a panic in a Rust library is no Exception
-            if isinstance(error, KeyboardInterrupt | _NotStored) or is_out_of_room(error):
+            if isinstance(error, KeyboardInterrupt | NotStored) or is_out_of_room(error):
                 raise
             traceback.print_exc()
             for fit in affected:
@@ -53,8 +53,8 @@ def evaluate(
     def measured(fit: str, estimate: Estimate, chosen: list[Record]) -> Record:
         values = {}
         for metric in chosen:
-            with suppress(_NotStored):
-                compute = partial(_measure, metric, truth, estimate)
+            with suppress(NotStored):
+                compute = partial(measure, metric, truth, estimate)
                 values[metric["name"]] = guarded(metric["name"], [fit], compute)
         return values
 
@@ -67,57 +67,62 @@ def evaluate(
             name: guarded(name, list(fits), partial(getattr(sortability, name), X, truth))
             for name in SORTABILITY
         }
-        for path, fit in fits.items():
+        for label, fit in fits.items():
             if fit["status"] == "ok":
-                record["values"][path] = measured(path, _estimate(fit, len(truth)), metrics)
+                record["values"][label] = measured(label, _estimate(fit, len(truth)), metrics)
     wanted = [metric for metric in metrics if metric["name"] in missing]
     for label, kept in stored.fits.items() if stored and truth is not None else ():
-        if estimate := kept.estimate(len(truth)):
-            recalled = _Recalled(**vars(estimate))
-            vars(recalled)["lacks"] = ["p_values"] + ([] if kept.whole else ["order", "scores"])
-            record["values"][label] = measured(label, recalled, wanted)
+        if label not in fits and (estimate := recalled(kept, len(truth))):
+            record["values"][label] = measured(label, estimate, wanted)
     return record
 
 
-def choose(metric: Record, trials: list[tuple[Path, list[Path]]]) -> Record:
-    """The best candidate. A trial is a data set's record, with those of each candidate's fit.
+def choose(
+    metric: Record, higher_is_better: bool, data: dict[int, Record], trials: list[list[Record]]
+) -> Record:
+    """The best candidate. ``trials`` holds each candidate's fits, and ``data`` their data by seed.
 
     Candidates with a value on fewer data sets lose, and of equals the first wins.
     """
-    columns: list[list[float]] = [[] for _ in trials[0][1]]
-    contents = []
-    for data, fits in trials:
-        record = store.read(data)
-        if record["status"] != "ok":
-            raise InputError(f"the generator failed: {record['note']}")
-        contents.append(record["content"])
-        truth = matrix(record["truth"], len(record["names"]))
-        for column, fit in zip(columns, map(store.read, fits), strict=True):
+    columns: list[list[float]] = [[] for _ in trials]
+    for column, fits in zip(columns, trials, strict=True):
+        for fit in fits:
+            if (record := data[fit["seed"]])["status"] != "ok":
+                raise InputError(f"the generator failed: {record['note']}")
+            truth = matrix(record["truth"], len(record["names"]))
             if fit["status"] != "ok":
                 print(f"a candidate failed: {fit['note']}")
-            elif (value := _measure(metric, truth, _estimate(fit, len(truth)))) is not None:
+            elif (value := measure(metric, truth, _estimate(fit, len(truth)))) is not None:
                 column.append(value)
     if not any(columns):
         raise InputError(f"no candidate has a {metric['name']}: each failed, or it does not apply")
-    sign = 1 if metric["higher_is_better"] else -1
+    sign = 1 if higher_is_better else -1
     best = max(filter(None, columns), key=lambda column: (len(column), sign * fmean(column)))
+    contents = [fit["data"] for fit in trials[0]]
     return {"winner": columns.index(best), "value": fmean(best), "data": contents}
 
 
-class _NotStored(Exception):
-    pass
+def recalled(fit: StoredFit, d: int) -> Estimate | None:
+    """A stored answer, which raises ``NotStored`` if a metric reads a part that was not kept."""
+    if (estimate := fit.estimate(d)) is None:
+        return None
+    found = _Recalled(**vars(estimate))
+    vars(found)["lacks"] = ["p_values"] + ([] if fit.whole else ["order", "scores"])
+    return found
+
+
+class NotStored(Exception):
+    """A metric needs a part of an answer that results do not keep."""
 
 
 class _Recalled(Estimate):
-    """A stored answer. A metric that reads what was not stored gets no value, not a wrong one."""
-
     def __getattribute__(self, name: str) -> Any:
         if name in super().__getattribute__("__dict__").get("lacks", ()):
-            raise _NotStored
+            raise NotStored
         return super().__getattribute__(name)
 
 
-def _measure(metric: Record, truth: np.ndarray, estimate: Estimate) -> float | None:
+def measure(metric: Record, truth: np.ndarray, estimate: Estimate) -> float | None:
     arrays.seed_globals(0)
     return catalogue.run_metric(catalogue.load("metrics", Path(metric["path"])), truth, estimate)
 

@@ -1,4 +1,4 @@
-"""Whether data drawn here are those that stored rows are about."""
+"""Whether data generated here are those that stored rows are about."""
 
 import numpy as np
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from score.core.errors import InputError
 from score.results import folder as files
 from score.results.records import StoredData, StoredStudy
-from score.workflow import aggregate, locking, machine, store
-from score.workflow.progress import Progress
-from score.workflow.store import Record
+from score.workflow import locking, provenance, records
+from score.workflow.progress import Fit, Progress
+from score.workflow.records import Record
 
 _LISTED = 20
 
@@ -19,29 +19,34 @@ def shown(path: Path) -> str:
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
+def is_stored(plan: Record, rule: str = "aggregate") -> bool:
+    """Whether a run has got as far as the one job of ``rule``."""
+    return Path(plan["out"], "jobs", *records.jobs_of(plan, rule)).exists()
+
+
 def outline(progress: Progress) -> str:
     """One line on what a run will do."""
-    plan = progress.plan
-    line = f"{plan['about']['name']}: {progress.total} fits, {len(progress.waiting)} to run."
-    if "extends" in plan["about"]:
-        reused = plan["rows"] - sum(len(entry["fits"]) for entry in plan["data_sets"])
-        line += f" {reused} rows come from {plan['about']['extends']}."
+    plan, metadata = progress.plan, progress.plan["metadata"]
+    line = f"{metadata['name']}: {progress.total} fits, {len(progress.waiting)} to run."
+    if "extends" in metadata:
+        jobs = (
+            plan["jobs"][name] for entry in plan["scenarios"].values() for name in entry["fits"]
+        )
+        reused = plan["rows"] - sum(len(job["seeds"]) for job in jobs)
+        line += f" {reused} rows come from {metadata['extends']}."
     return line
 
 
 def dry_run(plan: Record) -> str:
-    progress = Progress(plan, active=False)
-    due = {
-        rule: sum(not (progress.folder / name).exists() for name in names)
-        for rule, names in plan["jobs"].items()
-    }
-    jobs = ", ".join(f"{count} {rule}" for rule, count in due.items() if count) or "none"
+    progress, folder = Progress(plan, active=False), Path(plan["out"], "jobs")
+    due = Counter(job["rule"] for name, job in plan["jobs"].items() if not (folder / name).exists())
+    jobs = ", ".join(f"{due[rule]} {rule}" for rule in records.ENDINGS if due[rule]) or "none"
     return "\n".join([outline(progress), *_table(progress), f"Jobs: {jobs}. Nothing was run."])
 
 
 def status(out: Path) -> str:
     """What is done, running and failed in a results folder."""
-    plan = store.read_plan(out)
+    plan = records.read_plan(out)
     if not plan:
         if not files.holds_results(out):
             raise InputError(f"{out} holds no study; `score bench STUDY --out DIR` starts one")
@@ -50,64 +55,54 @@ def status(out: Path) -> str:
         return "\n".join([head, *(_failures(study, out, inherited=True) or ["None failed."])])
     progress = Progress(plan, active=locking.is_locked(out))
     done = progress.total - len(progress.waiting)
-    failed = sum(count for (_, how), count in progress.done.items() if how != "ok")
+    failed = len(progress.failed)
     counts = (
         f"{done} of {progress.total} fits done, {len(progress.running)} running, {failed} failed"
     )
     if progress.active:
         state = "running" + (f", {progress.time_left()}" if progress.waiting else "")
     elif progress.waiting:
-        cores = machine.hardware()["cores"]
+        cores = provenance.hardware()["cores"]
         state = f"stopped, {progress.time_left(cores)}; the same command resumes"
-    elif all((progress.folder / name).exists() for name in plan["jobs"]["render"]):
+    elif is_stored(plan, "report"):
         state = "finished"
     else:
         state = "stopped before its tables; the same command resumes"
-    lines = [f"{plan['about']['name']}: {state}.", f"{counts}.", *_table(progress)]
-    for name in list(progress.running)[:_LISTED]:
-        lines.append(f"  running: {_described(progress, name)}")
-    records = ((name, store.read(progress.folder / name)) for name in plan["jobs"]["fit"])
-    faulty = [(name, r) for name, r in records if r.get("status", "ok") != "ok"] if failed else []
-    for name, record in faulty[:_LISTED]:
-        lines.append(f"  failed: {_described(progress, name)}: {record['note']}")
-        lines.append(f"    log: {shown(store.log_of(progress.folder / name))}")
+    lines = [f"{plan['metadata']['name']}: {state}.", f"{counts}.", *_table(progress)]
+    lines += [f"  running: {_described(plan, fit)}" for fit in list(progress.running)[:_LISTED]]
+    for fit, record in list(progress.failed.items())[:_LISTED]:
+        lines.append(f"  failed: {_described(plan, fit)}: {record['note']}")
+        lines.append(f"    log: {shown(out.absolute() / record['log'])}")
     return "\n".join(lines)
 
 
-def summarise(plan: Record, retry: str) -> tuple[str, bool]:
-    """The summary, and whether every fit succeeded. ``retry`` is the flag that retries the rest."""
-    out, study = Path(plan["out"]), aggregate.gather(plan)
+def summary(plan: Record, retry: str) -> tuple[str, bool]:
+    """How a run ended, and whether every fit succeeded. ``retry`` is the flag that retries."""
+    out = Path(plan["out"])
+    study = files.read(out)
     lines = _failures(study, out)
-    ok = not lines
+    is_ok = not lines
     inherited = sum(fit.status != "ok" and not fit.log for fit in study.fits)
-    if not ok:
+    if not is_ok:
         lines.append(f"To retry just these, run the same command with {retry}.")
     elif not inherited:
         lines.append(f"All {len(study.fits)} fits are ok.")
     if inherited:
-        lines.append(f"{inherited} rows of {plan['about']['extends']} had failed, and stay so.")
-    records = {
-        name: store.read(out / "jobs" / name) for jobs in plan["jobs"].values() for name in jobs
-    }
-    trials = [
-        name
-        for job in plan["jobs"]["evaluate"].values()
-        for t in job.get("trials", [])
-        for name in t[1:]
-    ]
-    if lost := [name for name in trials if records[name].get("status") != "ok"]:
-        log = shown(store.log_of(out / "jobs" / lost[0]))
+        lines.append(f"{inherited} rows of {plan['metadata']['extends']} had failed, and stay so.")
+    names = [name for job in records.jobs_of(plan, "select").values() for name in job["needs"]]
+    trials = [fit for name in names for fit in records.by_seed(out / "jobs" / name).values()]
+    if lost := [fit for fit in trials if fit["status"] != "ok"]:
         lines.append(
-            f"{len(lost)} of the {len(trials)} trials of `select` failed; one log is {log}"
+            f"{len(lost)} of the {len(trials)} trials of `select` failed; "
+            f"one log is {shown(out / lost[0]['log'])}"
         )
-    if any(record.get("edited") for record in records.values()):
-        lines.append("Code was edited during the run. Run it again to redo the jobs concerned.")
-    for name in plan["jobs"]["aggregate"]:
-        if records[name].get("aside") and (out / "jobs" / name).stat().st_mtime > plan["time"]:
-            aside = shown(Path(records[name]["aside"]))
-            lines.append(f"Stored rows were dropped or replaced. The earlier ones are in {aside}")
-    lines.append(f"Results: {shown(out / 'runs.csv')} and {shown(out / 'report.html')}")
-    return "\n".join(lines), ok
+    stored = records.read(Path(out, "jobs", *records.jobs_of(plan, "aggregate")))
+    if stored["copy"] and stored["run"] == plan["time"]:
+        copy = shown(out / stored["copy"])
+        lines.append(f"Stored rows were dropped or replaced. The earlier ones are in {copy}")
+    results = ["runs.csv", *(["report.html"] if is_stored(plan, "report") else [])]
+    lines.append(f"Results: {' and '.join(shown(out / name) for name in results)}")
+    return "\n".join(lines), is_ok
 
 
 def _failures(study: StoredStudy, out: Path, inherited: bool = False) -> list[str]:
@@ -131,11 +126,13 @@ def _failures(study: StoredStudy, out: Path, inherited: bool = False) -> list[st
 def _table(progress: Progress) -> list[str]:
     """A line for each method."""
     heads = ("ok", "failed", "running", "to run")
-    counts: dict[str, Counter[str]] = {m["label"]: Counter() for m in progress.plan["methods"]}
+    counts: dict[str, Counter[str]] = {
+        method["label"]: Counter() for method in progress.plan["metadata"]["methods"]
+    }
     for (label, how), count in progress.done.items():
         counts[label]["ok" if how == "ok" else "failed"] += count
-    for name, job in progress.waiting.items():
-        counts[progress.label(job)]["running" if name in progress.running else "to run"] += 1
+    for fit in progress.waiting:
+        counts[fit.label]["running" if fit in progress.running else "to run"] += 1
     rows = [[label, *(str(row[head]) for head in heads)] for label, row in counts.items() if row]
     width = max((len(row[0]) for row in rows), default=0)
     lines = [
@@ -146,8 +143,6 @@ def _table(progress: Progress) -> list[str]:
     return lines + more if rows else []
 
 
-def _described(progress: Progress, name: str) -> str:
-    job = progress.plan["jobs"]["fit"][name]
-    scenario = progress.plan["scenarios"][job["scenario"]]
-    data = StoredData(scenario["generator"], scenario["options"], job["seed"])
-    return f"{progress.label(job)} on {data}"
+def _described(plan: Record, fit: Fit) -> str:
+    scenario = plan["scenarios"][fit.scenario]
+    return f"{fit.label} on {StoredData(scenario['generator'], scenario['options'], fit.seed)}"
