@@ -13,16 +13,9 @@ from typing import Any
 import numpy as np
 
 from score.core.collinearity import check_collinearity
-from score.core.collinearity import standardized as standardized
 from score.core.columns import ID_NAME, as_numbers, by_first_appearance
-from score.core.errors import LEAVE_OUT, DataWarning, InputError
-from score.core.errors import listing as listing
-from score.core.limits import MAX_CELLS as MAX_CELLS
-from score.core.limits import MAX_COLUMNS as MAX_COLUMNS
-from score.core.limits import MAX_ROWS as MAX_ROWS
-from score.core.limits import MIN_ROWS as MIN_ROWS
-from score.core.limits import check_names as check_names
-from score.core.limits import check_size as check_size
+from score.core.errors import LEAVE_OUT, DataWarning, InputError, listing
+from score.core.limits import MIN_ROWS
 
 ENOUGH_ROWS = 100
 FEW_VALUES = 10

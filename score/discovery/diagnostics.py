@@ -7,8 +7,7 @@ import numpy as np
 from scipy import stats
 
 from score.core.parallel import thread_map
-from score.discovery.effects import Effect as Effect  # pickles look for it here
-from score.discovery.effects import effects_on
+from score.discovery.effects import Effect, effects_on
 from score.discovery.regression import Regressions, spread
 
 # Dependence must be significant over the whole graph, and large enough to matter.

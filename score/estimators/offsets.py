@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from score.core.checks import Samples, listing
-from score.core.errors import DataWarning
+from score.core.checks import Samples
+from score.core.errors import DataWarning, listing
 
 FAR = 5  # standard deviations; the paper's protocol gives means of up to about 3
 

@@ -118,7 +118,7 @@ def test_a_bad_table_is_refused(X, message):
 
 def test_arrays_and_yaml_need_no_pandas():
     code = (
-        "import sys, numpy; from score.checks import check_samples; "
+        "import sys, numpy; from score.core.checks import check_samples; "
         "from score.reading import read_yaml; "
         "check_samples(numpy.random.default_rng(0).normal(size=(100, 3))); "
         "sys.exit('pandas' in sys.modules)"
