@@ -21,8 +21,8 @@ from scipy.special import ndtr, stdtrit
 import score
 from score.core.checks import inspect_samples
 from score.core.prior import Constraints
-from score.discovery.concerns import review
-from score.discovery.panel import Traits
+from score.discovery.methods import MethodTraits
+from score.discovery.review import review
 from score.writing.files import write_file
 
 D = 10
@@ -65,7 +65,7 @@ def warning_rates(first: int, methods: list[str]) -> Rows:
         for seed in range(first, first + 20):
             data = drawn(seed, **options)
             samples, truth = inspect_samples(data.samples)[0], score.Estimate(data.adjacency)
-            found = review(samples, truth, Constraints.none(D), Traits())
+            found = review(samples, truth, Constraints.none(D), MethodTraits())
             marks = found.directions
             tables.append([bool(found.dependent_rows()), bool(found.skew())])
             edges += [

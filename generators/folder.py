@@ -26,7 +26,7 @@ def inputs(*, path: str, name: str = "", standardize: str | bool = "none") -> li
 
 def generate(*, seed: int, path: str, name: str = "", standardize: str | bool = "none") -> Dataset:
     folders = _data_sets(path)
-    if folders == [_root(path)]:  # one data set: the seed reaches only the methods
+    if folders == [_root(path)]:  # with only one data set, every seed uses it
         seed = 0
     check_seed(seed, len(folders), path)
     return rescaled(read_dataset(*(folders[seed] / file for file in FILES)), standardize)

@@ -56,7 +56,7 @@ def seeds(*, rows: int | str = 1000, **options: object) -> list[int]:
 
 def generate(*, seed: int, rows: int | str = 1000, standardize: str | bool = "none") -> Dataset:
     n = _block_size(rows)
-    block = seed if ROWS // n > 1 else 0  # a lone block serves every seed
+    block = seed if ROWS // n > 1 else 0  # with only one block, every seed uses it
     check_seed(block, ROWS // n, f"light_tunnel with rows: {rows}")
     (X,) = SOURCE.read(TABLE)
     samples = pd.DataFrame(X[block * n : (block + 1) * n], columns=NAMES)

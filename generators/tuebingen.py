@@ -73,7 +73,7 @@ def generate(*, seed: int, rows: int | str = "all", standardize: str | bool = "n
     meta, X = SOURCE.read(META, TABLES[seed])
     cause, effect, weight = meta[seed]
     X, A = X[:, [int(cause) - 1, int(effect) - 1]], np.array([[0, 1], [0, 0]], np.int8)
-    # In the files the cause mostly comes first. Taking turns evens that out better than a coin.
+    # In the files the cause mostly comes first. Alternating balances that better than chance.
     if seed % 2:
         X, A = X[:, ::-1], A.T
     if rows != "all":

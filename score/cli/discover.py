@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     path = args.data or _swallowed_path(args)
 
     from score.discovery.analysis import discover
-    from score.discovery.panel import Panel
+    from score.discovery.methods import MethodList
     from score.reading import read_table
     from score.reading.settings import parse_settings
     from score.writing.escaping import spreadsheet_cell
@@ -64,9 +64,9 @@ def run(args: argparse.Namespace) -> int:
         warnings.simplefilter("always", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
         method = "score" if args.method is None else args.method
-        panel = Panel(method)  # a typo should not wait for a large file
-        options = parse_settings(args.set, panel)
-        panel.check_options(options)
+        methods = MethodList(method)  # a typo should not wait for a large file
+        options = parse_settings(args.set, methods)
+        methods.check_options(options)
         if args.out:
             _check_out(args.out, [path, *args.prior])
         table = read_table(

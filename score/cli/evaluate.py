@@ -24,15 +24,18 @@ def run(args: argparse.Namespace) -> int:
     import numpy as np
 
     from score.evaluation import USUAL, evaluate
-    from score.evaluation.operands import aligned, operand
+    from score.evaluation.alignment import align, as_graph_input
 
     with warnings.catch_warnings():
         warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-        sides = operand(args.truth, "the true graph"), operand(args.estimate, "the estimate")
+        sides = (
+            as_graph_input(args.truth, "the true graph"),
+            as_graph_input(args.estimate, "the estimate"),
+        )
         for note in [f"{side.what}: {note}" for side in sides for note in side.notes]:
             _say(f"note: {note}")
-        sides = aligned(*sides)
+        sides = align(*sides)
 
     wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else USUAL
     d = len(sides[0].names or ())

@@ -1,6 +1,6 @@
 """The checks that every table of samples passes before a method sees it.
 
-Each compares a column with its own spread, so no verdict depends on units.
+Each check compares a column with its own spread, so the result does not depend on units.
 """
 
 import re
@@ -20,7 +20,8 @@ from score.core.limits import MIN_ROWS
 ENOUGH_ROWS = 100
 FEW_VALUES = 10
 RARE_LEVEL = 5  # rows
-# In widths of the column's central 90%: about 20 standard deviations of a Gaussian.
+# An outlier lies this many widths of the column's central 90% from the median. For a Gaussian,
+# that is about 20 standard deviations.
 OUTLIER = 6
 
 # Names that mean an ID only on a column that also counts the rows.
@@ -32,7 +33,10 @@ _COUNTER_NAME = re.compile(
 
 
 class TableWarning(DataWarning):
-    """From these checks. ``discover`` makes them once, and so hushes the estimators' repeats."""
+    """A warning from these checks.
+
+    ``discover`` runs the checks itself, and filters this class so that no warning appears twice.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,7 @@ class Samples:
     levels: by position, the levels of each column that holds codes 0, 1, … for three or more.
     binary: likewise for text of two levels, which every method takes as the numbers 0 and 1.
     Levels are numbered as they first appear, so their names and declared order change nothing.
-    doubted: the names of the columns whose edges a warning, given by its text, puts in doubt.
+    affected_columns: maps a warning's text to the columns whose edges it makes unreliable.
     """
 
     values: np.ndarray
@@ -50,91 +54,92 @@ class Samples:
     constant: np.ndarray
     levels: dict[int, list[str]] = field(default_factory=dict)
     binary: dict[int, list[str]] = field(default_factory=dict)
-    doubted: dict[str, list[str]] = field(default_factory=dict)
+    affected_columns: dict[str, list[str]] = field(default_factory=dict)
 
 
 def check_samples(X: Any, categories: bool | Sequence[int] = False) -> Samples:
     """Copy an array or a table, refusing what cannot be used and warning of what is doubtful.
 
-    categories: whether the method models categories. Positions in place of True also name
-    columns of numbers that are to be taken as levels.
+    categories: whether the method models categories. A list of positions means True, and also
+    marks those numeric columns as categorical.
     """
-    samples, doubts = inspect_samples(X, categories=categories)
+    samples, cautions = inspect_samples(X, categories=categories)
     coded = [
         f"{samples.names[j]!r} ({no!r} is 0, {yes!r} is 1)"
         for j, (no, yes) in samples.binary.items()
     ]
     if coded and categories is False:
-        doubts.insert(0, f"text of two levels was read as 0 and 1 in {listing(coded)}")
-    for doubt in doubts:
-        warnings.warn(doubt, TableWarning, stacklevel=3)
+        cautions.insert(0, f"text of two levels was read as 0 and 1 in {listing(coded)}")
+    for caution in cautions:
+        warnings.warn(caution, TableWarning, stacklevel=3)
     return samples
 
 
 def inspect_samples(
     X: Any, drop_missing: bool = False, categories: bool | Sequence[int] = False
 ) -> tuple[Samples, list[str]]:
-    """``check_samples``, with the warnings returned as text, the gravest first."""
-    values, names, words = as_numbers(X, categories)
+    """``check_samples``, with the warnings returned as text, the most serious first."""
+    values, names, labels = as_numbers(X, categories)
     values, dropped = _complete_rows(values, names, drop_missing)
-    for j in words:  # again, as a dropped row may have been a level's first, or its only one
+    # Number the levels again, because a dropped row may have been a level's first or only one.
+    for j in labels:
         values[:, j], kept = by_first_appearance(values[:, j].tolist())
-        words[j] = [words[j][int(code)] for code in kept]
+        labels[j] = [labels[j][int(code)] for code in kept]
     n, d = values.shape
-    measured = ~np.isin(np.arange(d), list(words))
-    ranked = np.sort(values.T)
-    distinct = 1 + (ranked[:, 1:] != ranked[:, :-1]).sum(axis=1)
-    # The tolerance takes in a constant that arithmetic has left uneven in its last digit.
-    low, high = ranked[:, 0] / 2, ranked[:, -1] / 2
+    numeric = ~np.isin(np.arange(d), list(labels))
+    sorted_columns = np.sort(values.T)
+    distinct = 1 + (sorted_columns[:, 1:] != sorted_columns[:, :-1]).sum(axis=1)
+    # A column that varies only in its last digit, by rounding, counts as constant.
+    low, high = sorted_columns[:, 0] / 2, sorted_columns[:, -1] / 2
     constant = high - low <= 1e-15 * np.maximum(abs(low), abs(high))
     if d - constant.sum() < 2:
         raise InputError(
             f"at least 2 columns must vary, but {_columns(names, constant)} never changes"
         )
-    doubts = _check_identifiers(ranked, distinct * measured, names)
-    outliers = _outliers(values, ranked) & measured
-    # One wild row would make any two columns look collinear.
+    cautions = _check_identifiers(sorted_columns, distinct * numeric, names)
+    outliers = _outliers(values, sorted_columns) & numeric
+    # Leave outliers out, because one extreme row makes any two columns look collinear.
     ordinary = ~outliers.any(axis=1)
     judged = values[ordinary] if n > ordinary.sum() >= max(MIN_ROWS - 2, n // 2) else values
-    doubts += check_collinearity(judged, names, ~constant)
+    cautions += check_collinearity(judged, names, ~constant)
 
-    doubted = {}
+    affected_columns = {}
     if n < ENOUGH_ROWS:
-        doubts.append(f"only {n} rows: with too few rows (under {ENOUGH_ROWS}), expect errors")
+        cautions.append(f"only {n} rows: with too few rows (under {ENOUGH_ROWS}), expect errors")
     elif n < d:
-        doubts.append(f"only {n} rows for {d} columns: with so few rows, expect errors")
+        cautions.append(f"only {n} rows for {d} columns: with so few rows, expect errors")
     if not ordinary.all():
         found = listing(
             f"{names[j]!r} ({max(values[outliers[:, j], j], key=abs):.6g})"
             for j in np.flatnonzero(outliers.any(axis=0))
         )
-        doubts.append(
+        cautions.append(
             f"extreme outliers in {found}: a few rows may decide the answer; "
             "check them, or transform the column"
         )
-        doubted[doubts[-1]] = list(compress(names, outliers.any(axis=0)))
-    modelled = (~measured | (distinct == 2)) & (categories is not False)
+        affected_columns[cautions[-1]] = list(compress(names, outliers.any(axis=0)))
+    modelled = (~numeric | (distinct == 2)) & (categories is not False)
     repeats = 0 if distinct.max() == n or (modelled | constant).all() else _repeated_rows(values)
     if repeats:
-        doubts.append(
+        cautions.append(
             f"repeated rows: {repeats} of {n} duplicate an earlier one, which distorts kernel "
             "estimates and makes p-values too small"
         )
-    doubts += dropped
+    cautions += dropped
     few = np.flatnonzero((distinct < FEW_VALUES) & ~constant & ~modelled)
     if few.size:
         counts = listing(f"{names[j]!r} ({distinct[j]})" for j in few)
-        doubts.append(
+        cautions.append(
             f"few distinct values in {counts}: the method takes them as continuous, so the "
             "directions of their edges are unreliable"
         )
-        doubted[doubts[-1]] = [names[j] for j in few]
-    doubts += _rare_levels(values, names, words)
+        affected_columns[cautions[-1]] = [names[j] for j in few]
+    cautions += _rare_levels(values, names, labels)
     if constant.any():
-        doubts.append(f"constant, so left without edges: {_columns(names, constant)}")
-    levels = {j: found for j, found in words.items() if len(found) > 2}
-    binary = {j: found for j, found in words.items() if len(found) == 2}
-    return Samples(values, names, constant, levels, binary, doubted), doubts
+        cautions.append(f"constant, so left without edges: {_columns(names, constant)}")
+    levels = {j: found for j, found in labels.items() if len(found) > 2}
+    binary = {j: found for j, found in labels.items() if len(found) == 2}
+    return Samples(values, names, constant, levels, binary, affected_columns), cautions
 
 
 def _columns(names: list[str], chosen: np.ndarray) -> str:
@@ -152,7 +157,7 @@ def _complete_rows(
     where = listing(f"{name!r} ({k})" for name, k in zip(names, counts, strict=True) if k)
     found = f"missing or infinite values (empty, NA, NaN, inf) in {where}"
     cost = f"{lost} of {n} rows ({100 * lost / n:.3g}%)"
-    # A row is saved only by leaving out the one column that it lacks.
+    # Leaving out a column saves only the rows that have no other gap.
     saved = missing[gaps == 1].sum(axis=0)
     best = np.lexsort((-counts, -saved))[0]
     if saved[best]:
@@ -173,12 +178,14 @@ def _complete_rows(
     return values[gaps == 0], [f"dropped {cost} for {found}; {remedy}"]
 
 
-def _check_identifiers(ranked: np.ndarray, distinct: np.ndarray, names: list[str]) -> list[str]:
+def _check_identifiers(
+    sorted_columns: np.ndarray, distinct: np.ndarray, names: list[str]
+) -> list[str]:
     """Refuse whole numbers that are named as an ID, and question those that count the rows."""
-    d, n = ranked.shape
+    d, n = sorted_columns.shape
     named, counting = np.zeros((2, d), bool)
-    for j in np.flatnonzero((distinct >= FEW_VALUES) & (ranked[:, 0] % 1 == 0)):
-        column = ranked[j]
+    for j in np.flatnonzero((distinct >= FEW_VALUES) & (sorted_columns[:, 0] % 1 == 0)):
+        column = sorted_columns[j]
         if abs(column).max() > 2**53 or (column % 1).any():
             continue
         named[j] = bool(ID_NAME.search(names[j]))
@@ -203,11 +210,11 @@ def _check_identifiers(ranked: np.ndarray, distinct: np.ndarray, names: list[str
     ]
 
 
-def _rare_levels(values: np.ndarray, names: list[str], words: dict[int, list[str]]) -> list[str]:
+def _rare_levels(values: np.ndarray, names: list[str], labels: dict[int, list[str]]) -> list[str]:
     rare = [
-        f"{word!r} in {names[j]!r} ({count})"
-        for j, found in words.items()
-        for word, count in zip(found, np.bincount(values[:, j].astype(int)), strict=True)
+        f"{label!r} in {names[j]!r} ({count})"
+        for j, found in labels.items()
+        for label, count in zip(found, np.bincount(values[:, j].astype(int)), strict=True)
         if count < RARE_LEVEL
     ]
     if not rare:
@@ -215,9 +222,9 @@ def _rare_levels(values: np.ndarray, names: list[str], words: dict[int, list[str
     return [f"levels with under {RARE_LEVEL} rows, to be respelt or merged: {listing(rare)}"]
 
 
-def _outliers(values: np.ndarray, ranked: np.ndarray) -> np.ndarray:
+def _outliers(values: np.ndarray, sorted_columns: np.ndarray) -> np.ndarray:
     n = len(values)
-    low, middle, high = ranked[:, [n // 20, n // 2, -1 - n // 20]].T
+    low, middle, high = sorted_columns[:, [n // 20, n // 2, -1 - n // 20]].T
     with np.errstate(over="ignore"):
         reach = np.where(high > low, OUTLIER * (high - low), np.inf)
         return (values < middle - reach) | (values > middle + reach)

@@ -25,7 +25,7 @@ _NUMERAL = re.compile(r"\s*[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 
 
 def as_table(X: Any) -> Any:
-    """A pandas DataFrame if X names its columns, and else an array. No cell is judged yet."""
+    """A pandas DataFrame if X names its columns, and else an array. The cells are not checked."""
     if hasattr(X, "toarray"):
         raise InputError("the samples are a sparse matrix; pass X.toarray()")
     if _is_frame(X):
@@ -81,7 +81,7 @@ def as_numbers(
             few = marked and categories is not False and len(set(cells) - {None}) <= MAX_LEVELS
             if not few and j not in declared:
                 continue
-        if fault := _not_a_category(name, cells, marked):
+        if fault := _why_not_categorical(name, cells, marked):
             faults.append(f"{name!r} ({fault})")
         else:
             values[:, j], found = by_first_appearance(cells)
@@ -153,8 +153,11 @@ def _label(level: object) -> str:
     return f"{level:.15g}" if isinstance(level, float) else str(level)
 
 
-def _not_a_category(name: str, cells: list[Any], marked: bool) -> str:
-    """Why the cells are no category, or "" if they are one. The user may have ``marked`` it so."""
+def _why_not_categorical(name: str, cells: list[Any], marked: bool) -> str:
+    """Why the column cannot be a category, or "" if it can.
+
+    ``marked`` says that the user declared it as one.
+    """
 
     def example(rows: list[int]) -> str:
         return f"row {rows[0] + 1} holds {str(cells[rows[0]])[:40]!r}"

@@ -25,7 +25,7 @@ class Dataset:
 
     See Also
     --------
-    simulate : Draw one from an additive noise model.
+    simulate : Sample one from an additive noise model.
     evaluate : Compare an estimate with ``adjacency``.
 
     Examples

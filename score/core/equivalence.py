@@ -42,7 +42,7 @@ def extension(pdag: np.ndarray) -> np.ndarray | None:
         if adjacent[np.ix_(outgoing, incoming)].all():
             dag[incoming, node] = True
             rest[node] = rest[incoming, node] = False
-            waiting.update(incoming.tolist())  # only a neighbour's prospects have changed
+            waiting.update(incoming.tolist())  # only a neighbour can have become a sink
     return None if rest.any() else dag
 
 

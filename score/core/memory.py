@@ -1,4 +1,4 @@
-"""Refuse work that cannot fit in memory, before any is taken."""
+"""Refuse work that cannot fit in memory, before anything is allocated."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -27,7 +27,7 @@ def core_count(n_jobs: int | None) -> int:
 def blas_threads(count: int) -> Iterator[None]:
     """Give SciPy's BLAS ``count`` threads, and NumPy's one where it has a copy of its own.
 
-    Idle BLAS threads spin, so two pools that take turns are slower than one thread.
+    Idle BLAS threads busy-wait, so alternating between two thread pools is slower than one thread.
     """
     import scipy.linalg  # noqa: F401  (only a loaded library can be limited)
 

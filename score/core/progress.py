@@ -1,4 +1,4 @@
-"""Progress bars for long loops: off unless asked for, and then on a terminal only."""
+"""Progress bars for long loops. They appear only inside ``shown()``, and only on a terminal."""
 
 import sys
 from collections.abc import Iterable, Iterator

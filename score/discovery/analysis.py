@@ -16,13 +16,13 @@ from score.core.parallel import core_count
 from score.core.prior import Prior
 from score.discovery import table
 from score.discovery.agreement import compare
-from score.discovery.concerns import review
-from score.discovery.fitting import Recipe
+from score.discovery.fitting import ConfiguredMethod
 from score.discovery.knowledge import named_prior, restricted
-from score.discovery.panel import Panel, Traits
+from score.discovery.methods import MethodList, MethodTraits
 from score.discovery.result import Discovery
+from score.discovery.review import review
 from score.discovery.stability import check_rows, resample
-from score.estimators.base import placed
+from score.estimators.base import expand_estimate
 from score.plugins import catalogue
 
 
@@ -76,7 +76,7 @@ def discover(
     Returns
     -------
     Discovery
-        The graph with its warnings, ready to list, draw or save.
+        The graph with its warnings, ready to list, plot or save.
 
     Raises
     ------
@@ -86,7 +86,7 @@ def discover(
     Warns
     -----
     DataWarning
-        For each reason to doubt the answer, the gravest first.
+        For each reason to doubt the answer, the most serious first.
 
     See Also
     --------
@@ -109,47 +109,47 @@ def discover(
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(f"the number of jobs must be 1 or more, or -1 for all, not {n_jobs!r}")
     options = {**(options or {}), **more_options}
-    panel = Panel(method)
-    panel.check_options(options)
-    plugin, shares = panel.plugins[0], panel.shared_out(options)
+    methods = MethodList(method)
+    methods.check_options(options)
+    plugin, own_options = methods.plugins[0], methods.options_per_method(options)
 
-    frame, every_name, notes = table.choose(data, columns, exclude)
+    frame, every_name, notes = table.select_columns(data, columns, exclude)
     prior = named_prior(prior, every_name)
-    for name in panel.lacking("prior") if prior else ():
+    for name in methods.not_accepting("prior") if prior else ():
         raise InputError(f"the method {name!r} cannot honour prior knowledge; 'score' can")
-    whole, doubts = table.inspected(frame, missing == "drop", panel)
-    samples, moved = table.varying(whole, standardize)
-    names, used, doubts = whole.names, samples.names, moved + doubts
+    whole, cautions = table.check_table(frame, missing == "drop", methods)
+    samples, moved = table.prepare_columns(whole, standardize)
+    names, used, cautions = whole.names, samples.names, moved + cautions
     known = restricted(prior or Prior(), used).constraints(used)
     if bootstrap:
         check_rows(len(samples.values))
 
-    recipes = [
-        Recipe(each.path, own, standardize, prior)
-        for each, own in zip(panel.plugins, shares, strict=True)
+    configured = [
+        ConfiguredMethod(each.path, own, standardize, prior)
+        for each, own in zip(methods.plugins, own_options, strict=True)
     ]
     with progress.shown():
         try:
-            answers = [recipe.fit(samples, seed, n_jobs) for recipe in recipes]
+            answers = [each.fit(samples, seed, n_jobs) for each in configured]
             stability = (
-                resample(recipes[0], samples, bootstrap, seed, n_jobs) if bootstrap else None
+                resample(configured[0], samples, bootstrap, seed, n_jobs) if bootstrap else None
             )
         except InputError:
-            _warn(doubts)  # they may be why
+            _warn(cautions)  # they may explain the failure
             raise
-        found, traits = answers[0].estimate, Traits.of(plugin)
+        found, traits = answers[0].estimate, MethodTraits.of(plugin)
         checked = review(samples, found, known, traits, stability, core_count(n_jobs))
-        said = checked.warnings(answers[0].warnings + doubts)
-    for other, answer in zip(panel.plugins[1:], answers[1:], strict=True):
-        said += [f"{other.name}: {text}" for text in answer.warnings]
-    said += stability.warnings() if stability else []
-    _warn(said)
+        messages = checked.warnings(answers[0].warnings + cautions)
+    for other, answer in zip(methods.plugins[1:], answers[1:], strict=True):
+        messages += [f"{other.name}: {text}" for text in answer.warnings]
+    messages += stability.warnings() if stability else []
+    _warn(messages)
 
     before = restricted(prior or Prior(), names).constraints(names).before
-    estimate = placed(found, np.flatnonzero(~whole.constant), before)
+    estimate = expand_estimate(found, np.flatnonzero(~whole.constant), before)
     order = [names[j] for j in np.asarray(estimate.order)]
     notes += checked.notes() + ([found.note] if found.note else [])
-    graphs = {p.name: a.estimate.adjacency for p, a in zip(panel.plugins, answers, strict=True)}
+    graphs = {p.name: a.estimate.adjacency for p, a in zip(methods.plugins, answers, strict=True)}
 
     def labelled(matrix: np.ndarray | None) -> pd.DataFrame:
         return pd.DataFrame(matrix, index=names, columns=names)
@@ -159,7 +159,7 @@ def discover(
         order=order,
         p_values=None if estimate.p_values is None else labelled(estimate.p_values),
         stability=stability.table(used, np.asarray(found.order)) if stability else None,
-        warnings=said,
+        warnings=messages,
         notes=notes,
         method=plugin.name,
         settings={

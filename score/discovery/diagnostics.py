@@ -8,7 +8,7 @@ from scipy import stats
 
 from score.core.parallel import thread_map
 from score.discovery.effects import Effect, effects_on
-from score.discovery.regression import Regressions, spread
+from score.discovery.regression import Regressions, evenly_spaced_rows
 
 # Dependence must be significant over the whole graph, and large enough to matter.
 DEPENDENCE_LEVEL = 0.01
@@ -55,7 +55,10 @@ def _dependence(
 
     These are F tests between polynomials of ranks, which neither outliers nor heavy tails can sway.
     """
-    parents, rows = np.flatnonzero(A[:, j]).tolist(), spread(len(models.Z), _TESTED_ROWS)
+    parents, rows = (
+        np.flatnonzero(A[:, j]).tolist(),
+        evenly_spaced_rows(len(models.Z), _TESTED_ROWS),
+    )
     n, degree = len(rows), min(4, len(rows) // (5 * len(parents)))
     # A few-valued child's residuals always depend on its parents; it has its own warning.
     if degree == 0 or models.discrete[j]:

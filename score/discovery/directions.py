@@ -1,4 +1,4 @@
-"""Which arrows the evidence settles."""
+"""Decide which edges' directions the data support, and which are doubtful."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from score.core.graphs import is_dag, reachable
 from score.core.parallel import thread_map
 from score.core.prior import Constraints
 from score.discovery.diagnostics import Diagnosis
-from score.discovery.panel import Traits
+from score.discovery.methods import MethodTraits
 from score.discovery.regression import Regressions
 from score.discovery.stability import Stability
 
@@ -25,34 +25,35 @@ SETTLED_REFITS = 2 / 3  # of those that join the pair
 class Directions:
     """Boolean (d, d): the ``doubtful`` edges, and two kinds of them.
 
-    linear: nearly so, with Gaussian noise. contrary: the reversal fits better.
+    linear: the edge is nearly linear with Gaussian noise, so its direction is not identifiable.
+    reverse_fits_better: the opposite arrow fits the data significantly better.
     """
 
     doubtful: np.ndarray
     linear: np.ndarray
-    contrary: np.ndarray
+    reverse_fits_better: np.ndarray
 
 
-def judge(
+def assess_directions(
     models: Regressions,
     found: Estimate,
     diagnosis: Diagnosis,
     known: Constraints,
-    traits: Traits,
+    traits: MethodTraits,
     stability: Stability | None = None,
     n_jobs: int = 1,
 ) -> Directions:
     """Weigh each arrow against its reversal: by the method's own odds, or else by a test."""
     joined = np.asarray(found.adjacency) != 0
     A, given = joined & ~joined.T, ~known.allowed.T & known.allowed
-    linear, contrary = np.zeros((2, *A.shape), bool)
+    linear, reverse_fits_better = np.zeros((2, *A.shape), bool)
     for edge, effect in diagnosis.effects.items():
         linear[edge] = effect.linear_gaussian
 
     if traits.log_odds and found.scores is not None:
         supported = A & (-found.scores.T > SETTLED_ODDS)
-        # Linear Gaussian links, and those between categories, fit alike either way. With the rest
-        # held each link of such a chain looks settled, and yet all can turn together.
+        # Linear Gaussian edges, and edges between categories, fit equally well either way. In a
+        # chain of them, reversing one edge fits worse, although reversing them all does not.
         alone = supported & ~(linear | np.outer(models.discrete, models.discrete))
         settled = alone | supported & _compelled(A, alone | A & given)
     else:
@@ -62,16 +63,16 @@ def judge(
         for edge, value in zip(edges, tests, strict=True):
             z[edge] = value
         # A method that returns equivalence classes directs a linear edge only if colliders compel.
-        settled, contrary = (z > SETTLED_Z) | linear & traits.classes, z < -SETTLED_Z
+        settled, reverse_fits_better = (z > SETTLED_Z) | linear & traits.classes, z < -SETTLED_Z
     if stability:
         settled = settled & (stability.directed >= SETTLED_REFITS * stability.joined - 1e-9)
-    # An arrow cannot turn against a path of settled ones.
+    # An edge is also settled if reversing it would close a cycle with settled edges.
     doubtful = joined & ~(A & (given | reachable(settled | A & given | known.before)))
-    return Directions(doubtful, doubtful & linear, doubtful & contrary)
+    return Directions(doubtful, doubtful & linear, doubtful & reverse_fits_better)
 
 
 def _compelled(A: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-    """The edges of A that cannot turn without making or breaking a collider, given ``fixed``."""
+    """The edges of A that cannot flip without making or breaking a collider, given ``fixed``."""
     if not is_dag(A):
         return fixed
     apart = 1.0 * ~(A | A.T | np.eye(len(A), dtype=bool))
@@ -82,7 +83,7 @@ def _compelled(A: np.ndarray, fixed: np.ndarray) -> np.ndarray:
 
 
 def _reversal_z(i: int, j: int, A: np.ndarray, models: Regressions) -> float:
-    """Vuong's statistic for i → j against j → i: the rows' mean gain in log density, in errors.
+    """Vuong's statistic for i → j against j → i: the z-score of the mean gain in log density.
 
     Both models give the two variables the same other parents, so that only the shapes of the
     function and the noise decide. It is 0 where a variable has too few values to have a density.
@@ -97,7 +98,7 @@ def _reversal_z(i: int, j: int, A: np.ndarray, models: Regressions) -> float:
 
 
 def _log_density(j: int, parents: Sequence[int], models: Regressions) -> np.ndarray:
-    """(n,) for noise of any shape, whose scale may follow the parents if that pays its way."""
+    """Each row's log density (n,). The noise's scale follows the parents if that fits better."""
     r = models.fit(j, parents).held_out
     plain = _log_kde(r)
     if not parents:

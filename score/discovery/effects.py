@@ -6,19 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from score.discovery.regression import Regressions, spread
+from score.discovery.regression import Regressions, evenly_spaced_rows
 from score.numerics.additive import AdditiveFit
 
-# A curve is nearly linear if its bend holds under the first share of its variance; or under the
-# second, while it explains no more than a spline finds in noise (in residual variances).
-BEND_SHARES = (0.01, 0.25)
-BEND_NOISE = 15.0
+# A curve is nearly linear if its nonlinear part has under the first share of its variance. The
+# second share applies if that part explains no more than a spline would by chance, which is
+# CHANCE_FIT times the residual variance.
+CURVATURE_SHARES = (0.01, 0.25)
+CHANCE_FIT = 15.0
 GAUSSIAN_LEVEL = 0.01
 # An edge is mostly joint if the additive model finds under this share of its strength.
-ALONE = 0.25
-# A monotone curve turns back by under the first share of its range; or by under the second, while
-# its errors cover the turn.
-TURN_SHARES = (0.03, 0.2)
+ADDITIVE_SHARE = 0.25
+# A curve is monotone if it turns back by under the first share of its range, beyond its standard
+# errors, and by under the second share in all.
+REVERSAL_SHARES = (0.03, 0.2)
 _SHOWN_ROWS = 200
 _GROUPS = 20
 
@@ -60,8 +61,8 @@ def effects_on(
         without = models.fit(j, parents[:k] + parents[k + 1 :])
         strength = float(np.clip(without.share - whole.share, 0, 1))
         alone = without.additive_share - whole.additive_share
-        jointly = len(parents) > 1 and strength - alone > BEND_NOISE * whole.share / n
-        joint = jointly and alone < ALONE * strength
+        jointly = len(parents) > 1 and strength - alone > CHANCE_FIT * whole.share / n
+        joint = jointly and alone < ADDITIVE_SHARE * strength
         # Of a category, show the level whose share moves most.
         terms = [fit.curve(k, Z[:, i])[0] for fit in fits]
         shown = int(np.argmax(np.var(terms, axis=1)))
@@ -69,7 +70,7 @@ def effects_on(
         signed = not (joint or {i, j} & set(models.levels))
         linear = (
             not models.discrete[[i, j]].any()
-            and not (jointly and alone < (1 - ALONE) * strength)
+            and not (jointly and alone < (1 - ADDITIVE_SHARE) * strength)
             and _is_straight(Z[:, i], term, fit.rss / fit.df)
             and all(_has_gaussian_noise(v, A, models) for v in (j, i))
         )
@@ -79,7 +80,7 @@ def effects_on(
         own = X[:, j] == shown if j in models.levels else X[:, j]
         mean, scale = own.mean(), np.ptp(1.0 * own) / np.ptp(fit.y)
         y, partial = mean + scale * y, mean + scale * (term + fit.residuals)
-        points = np.array([X[:, i], partial])[:, spread(n, _SHOWN_ROWS)]
+        points = np.array([X[:, i], partial])[:, evenly_spaced_rows(n, _SHOWN_ROWS)]
         if j in words:  # single rows of 0 and 1 would show nothing
             y, points = y.clip(0, 1), _group_means(X[:, i], partial)
         effects[i, j] = Effect(
@@ -111,14 +112,16 @@ def _group_means(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _is_straight(z: np.ndarray, term: np.ndarray, noise: float) -> bool:
-    bend = np.var(term - z * (z @ term) / len(z))
-    least, most = np.multiply(BEND_SHARES, term.var())
-    return bool(bend < np.clip(BEND_NOISE * noise / len(z), least, most))
+    curvature = np.var(term - z * (z @ term) / len(z))
+    least, most = np.multiply(CURVATURE_SHARES, term.var())
+    return bool(curvature < np.clip(CHANCE_FIT * noise / len(z), least, most))
 
 
 def _has_gaussian_noise(j: int, A: np.ndarray, models: Regressions) -> bool:
     noise = models.fit(j, np.flatnonzero(A[:, j]).tolist()[: models.most_parents]).values
-    return bool(stats.jarque_bera(noise[spread(len(noise), 2000)]).pvalue > GAUSSIAN_LEVEL)
+    return bool(
+        stats.jarque_bera(noise[evenly_spaced_rows(len(noise), 2000)]).pvalue > GAUSSIAN_LEVEL
+    )
 
 
 def _sign(fit: AdditiveFit, k: int, z: np.ndarray) -> float:
@@ -132,4 +135,8 @@ def _sign(fit: AdditiveFit, k: int, z: np.ndarray) -> float:
     def turn(margin: np.ndarray) -> float:
         return np.max(np.maximum.accumulate(sign * y - margin) - (sign * y + margin)) / np.ptp(y)
 
-    return sign if turn(error) < TURN_SHARES[0] and turn(0 * error) < TURN_SHARES[1] else np.nan
+    return (
+        sign
+        if turn(error) < REVERSAL_SHARES[0] and turn(0 * error) < REVERSAL_SHARES[1]
+        else np.nan
+    )

@@ -17,9 +17,9 @@ from score.core.contracts import Estimate
 from score.core.errors import DataWarning, InputError
 from score.core.prior import Prior
 from score.discovery.knowledge import check_honoured, restricted
-from score.discovery.scaling import canonical_order, unit_free
-from score.estimators.base import placed
-from score.estimators.forbidden import UnjoinedWarning
+from score.discovery.scaling import canonical_order, standardize_and_round
+from score.estimators.base import expand_estimate
+from score.estimators.forbidden import MissingEdgeWarning
 from score.estimators.sorting import SortAndPrune
 from score.plugins import catalogue
 
@@ -38,7 +38,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ConfiguredMethod:
     """A method with its settings. It holds the plug-in's path, so that it can be pickled."""
 
     path: Path
@@ -51,11 +51,11 @@ class Recipe:
         columns = canonical_order(samples.values)
         X, seen = samples.values[:, columns], [samples.names[j] for j in columns]
         categorical = [k for k, j in enumerate(columns) if j in samples.levels]
-        Z = unit_free(X) if self.standardize else X
+        Z = standardize_and_round(X) if self.standardize else X
         Z[:, categorical] = X[:, categorical]
         named = self.prior and restricted(self.prior, seen)
         prior = named and named.by_position(seen)
-        estimate, said = self._call(Z, seen, categorical, prior, seed, n_jobs)
+        estimate, messages = self._call(Z, seen, categorical, prior, seed, n_jobs)
         if estimate.adjacency is None:
             estimate = self._pruned(Z, estimate, prior, n_jobs)
         if named:
@@ -64,8 +64,10 @@ class Recipe:
             A, known = np.asarray(estimate.adjacency) != 0, (named or Prior()).constraints(seen)
             estimate = replace(estimate, order=_order_of(A & ~A.T | known.before))
         if self.standardize and self.path.stem == "varsort":
-            said.append(_VARSORT)
-        return Answer(placed(estimate, columns, np.zeros((len(seen), len(seen)), bool)), said)
+            messages.append(_VARSORT)
+        return Answer(
+            expand_estimate(estimate, columns, np.zeros((len(seen), len(seen)), bool)), messages
+        )
 
     def _call(
         self,
@@ -85,9 +87,9 @@ class Recipe:
         try:
             with warnings.catch_warnings(record=True) as caught, redirect_stdout(sys.stderr):
                 warnings.simplefilter("always", DataWarning)
-                # Checks that the estimators repeat, and of which the user is told in better words.
+                # ``discover`` makes these checks itself, with the real column names.
                 warnings.simplefilter("ignore", TableWarning)
-                warnings.simplefilter("ignore", UnjoinedWarning)
+                warnings.simplefilter("ignore", MissingEdgeWarning)
                 estimate = catalogue.run_baseline(
                     plugin, Z, seed=seed, options=self.options, **given
                 )
@@ -96,13 +98,13 @@ class Recipe:
         except (Exception, SystemExit) as error:
             cause = catalogue.describe(error, self.path)
             raise InputError(f"the method {plugin.name!r} failed: {cause}") from error
-        said = []
+        messages = []
         for category, text in dict.fromkeys((w.category, renamed(w.message)) for w in caught):
             if issubclass(category, DataWarning):
-                said.append(text)
+                messages.append(text)
             else:
                 warnings.warn(text, category, stacklevel=2)
-        return estimate, said
+        return estimate, messages
 
     def _pruned(
         self, Z: np.ndarray, estimate: Estimate, prior: Prior | None, n_jobs: int

@@ -9,7 +9,7 @@ import numpy as np
 from score.core.contracts import Estimate
 from score.core.errors import InputError
 from score.core.prior import Prior
-from score.reading.names import spelling
+from score.reading.names import match_name
 from score.reading.priors import prior_from, read_prior
 
 
@@ -27,7 +27,7 @@ def named_prior(prior: Any, names: Sequence[str]) -> Prior | None:
     def respelled(group: Any) -> Any:
         if not isinstance(group, list | tuple):
             return group
-        return [spelling(word, names) if isinstance(word, str) else word for word in group]
+        return [match_name(word, names) if isinstance(word, str) else word for word in group]
 
     given = (prior.required, prior.forbidden, prior.tiers)
     known = Prior(*([respelled(group) for group in part] for part in given)).by_position(names)
@@ -41,7 +41,7 @@ def named_prior(prior: Any, names: Sequence[str]) -> Prior | None:
 
 
 def restricted(prior: Prior, names: Sequence[str]) -> Prior:
-    """What ``prior`` says of ``names``. Only a required edge cannot do without."""
+    """Restrict ``prior`` to ``names``. A required edge on any other variable is an error."""
     kept = set(names)
     for edge in prior.required:
         for name in (name for name in edge if name not in kept):
@@ -55,7 +55,7 @@ def restricted(prior: Prior, names: Sequence[str]) -> Prior:
 
 
 def check_honoured(estimate: Estimate, prior: Prior, names: Sequence[str], method: str) -> None:
-    """Anyone can write a method, and naming ``prior`` does not prove that it is used."""
+    """Refuse an answer that breaks the prior. A plug-in may accept ``prior`` and ignore it."""
     known, A = prior.constraints(names), np.asarray(estimate.adjacency) != 0
     faults = {
         "lacks the required edge": known.required & ~A,

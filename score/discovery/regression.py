@@ -101,7 +101,9 @@ class Regressions:
         """Φ (n, q): a Matérn kernel's Nyström features, and the products of pairs of parents."""
         blocks = [self.responses(i).T for i in parents]
         points = np.hstack(blocks)
-        landmarks = points[spread(len(points), min(_LANDMARKS[len(parents) > 1], len(points) // 3))]
+        landmarks = points[
+            evenly_spaced_rows(len(points), min(_LANDMARKS[len(parents) > 1], len(points) // 3))
+        ]
 
         def kernel(rows: np.ndarray) -> np.ndarray:
             distance = cdist(rows, landmarks) / np.sqrt(len(parents))
@@ -146,6 +148,6 @@ def _sample(X: np.ndarray, categories: list[int]) -> np.ndarray:
     return np.unique(np.concatenate(rows))
 
 
-def spread(n: int, most: int) -> np.ndarray:
+def evenly_spaced_rows(n: int, most: int) -> np.ndarray:
     """At most ``most`` of n rows, evenly spaced."""
     return np.linspace(0, n - 1, min(n, most)).round().astype(int)

@@ -41,7 +41,7 @@ class Discovery:
         With several methods: a row for each pair that any of them joins, with its ``agreement``
         and a column for each method that says "yes", "no", "reversed" or "undirected".
     warnings : list of str
-        Where the answer should not be trusted, the gravest first.
+        Where the answer should not be trusted, the most serious first.
     notes : list of str
         How the table was read, and the answer reached.
     method : str
@@ -154,9 +154,9 @@ class Discovery:
         """
         import matplotlib.pyplot as plt
 
-        from score.discovery.report.picture import draw
+        from score.discovery.report.picture import plot_graph
 
-        return draw(self.to_networkx(), plt.figure() if ax is None else ax)
+        return plot_graph(self.to_networkx(), plt.figure() if ax is None else ax)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the report, pictures, tables and graph files of ``score discover --out``.

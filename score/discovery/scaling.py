@@ -1,27 +1,29 @@
-"""Take the units, and the order of the columns, out of a table."""
+"""Make a table independent of its columns' units and order."""
 
 import numpy as np
 
 from score.core.collinearity import standardized
 
-WILD = 100  # widths of a column's central 90%: about 330 standard deviations of a Gaussian
+EXTREME = 100  # widths of a column's central 90%: about 330 standard deviations of a Gaussian
 
 
-def tamed(X: np.ndarray) -> np.ndarray:
-    """X with each wild value moved to the nearest other value of its column.
+def clip_extremes(X: np.ndarray) -> np.ndarray:
+    """X with each extreme value moved to the nearest other value of its column.
 
     One such value would be the column's whole variance, and standardising would flatten the rest.
     """
     n = len(X)
     low, middle, high = np.sort(X, axis=0)[[n // 20, n // 2, -1 - n // 20]]
     with np.errstate(over="ignore"):
-        tame = (abs(X - middle) <= WILD * (high - low)) | (high == low)
-    return X.clip(X.min(0, where=tame, initial=np.inf), X.max(0, where=tame, initial=-np.inf))
+        ordinary = (abs(X - middle) <= EXTREME * (high - low)) | (high == low)
+    return X.clip(
+        X.min(0, where=ordinary, initial=np.inf), X.max(0, where=ordinary, initial=-np.inf)
+    )
 
 
 def canonical_order(X: np.ndarray) -> np.ndarray:
     """An order of the columns that depends on their ranks, not on names, places or units."""
-    Z = unit_free(X)
+    Z = standardize_and_round(X)
     keys = [
         (np.unique(x, return_inverse=True)[1].astype(">u4").tobytes(), z.tobytes())
         for x, z in zip(X.T, Z.T, strict=True)
@@ -29,13 +31,14 @@ def canonical_order(X: np.ndarray) -> np.ndarray:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
-def unit_free(X: np.ndarray) -> np.ndarray:
+def standardize_and_round(X: np.ndarray) -> np.ndarray:
     """Standardised columns, rounded to about eight digits.
 
     A change of units disturbs the last bits, and training a network can blow those up into another
-    graph. The step follows the bulk of each column, which a huge outlier would otherwise flatten.
+    graph. The rounding step follows each column's central 90%, so an outlier cannot coarsen it.
     """
     Z = standardized(np.asfortranarray(X))
     low, high = np.quantile(Z, [0.05, 0.95], axis=0)
-    step = np.ldexp(1.0, np.frexp(1.1 * (high - low))[1] - 28)  # 1.1: 0/1 columns sit on a power
+    # The range of a balanced 0/1 column is a power of two. The factor 1.1 moves it off that edge.
+    step = np.ldexp(1.0, np.frexp(1.1 * (high - low))[1] - 28)
     return np.round(Z / step) * step + 0.0

@@ -13,7 +13,7 @@ from score.core.errors import InputError
 from score.core.limits import MIN_ROWS
 from score.core.parallel import blas_threads, core_count
 from score.core.progress import track
-from score.discovery.fitting import Recipe
+from score.discovery.fitting import ConfiguredMethod
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +45,15 @@ def check_rows(n: int) -> None:
         )
 
 
-def resample(recipe: Recipe, samples: Samples, count: int, seed: int, n_jobs: int) -> Stability:
+def resample(
+    method: ConfiguredMethod, samples: Samples, count: int, seed: int, n_jobs: int
+) -> Stability:
     """Each resample has its own random stream, so the number of processes changes nothing."""
     from joblib import Parallel, delayed
 
     streams = np.random.SeedSequence(seed).spawn(count)
     pool = Parallel(min(core_count(n_jobs), count), return_as="generator")
-    answers = pool(delayed(_refit)(recipe, samples, stream) for stream in streams)
+    answers = pool(delayed(_refit)(method, samples, stream) for stream in streams)
     joined, directed = np.zeros((2, len(samples.names), len(samples.names)))
     failures = []
     for A in track(answers, "resampling", count):
@@ -66,7 +68,9 @@ def resample(recipe: Recipe, samples: Samples, count: int, seed: int, n_jobs: in
     return Stability(joined / fits, directed / fits, fits, failures)
 
 
-def _refit(recipe: Recipe, samples: Samples, stream: np.random.SeedSequence) -> np.ndarray | str:
+def _refit(
+    method: ConfiguredMethod, samples: Samples, stream: np.random.SeedSequence
+) -> np.ndarray | str:
     """The graph for one half of the rows, or why there is none."""
     rng, (n, d) = np.random.default_rng(stream), samples.values.shape
     # Without replacement, because repeated rows distort kernel estimates.
@@ -85,7 +89,7 @@ def _refit(recipe: Recipe, samples: Samples, stream: np.random.SeedSequence) -> 
     try:
         with warnings.catch_warnings(), blas_threads(1):
             warnings.simplefilter("ignore")  # the fit to all rows has given them
-            answer = recipe.fit(part, int(rng.integers(2**31)), n_jobs=1)
+            answer = method.fit(part, int(rng.integers(2**31)), n_jobs=1)
     except InputError as error:
         return str(error)
     A[np.ix_(columns, columns)] = answer.estimate.adjacency

@@ -12,14 +12,14 @@ from score.core.checks import Samples, inspect_samples
 from score.core.columns import as_table
 from score.core.errors import LEAVE_OUT, InputError, listing
 from score.core.limits import MAX_CELLS, check_size
-from score.discovery.panel import Panel
-from score.discovery.scaling import tamed
+from score.discovery.methods import MethodList
+from score.discovery.scaling import clip_extremes
 from score.reading.layout import INDEX_NAME
 from score.reading.names import choose_columns
 from score.reading.tables import read_table
 
 
-def choose(
+def select_columns(
     data: Any, columns: Sequence[str] | None, exclude: Sequence[str]
 ) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The chosen columns, the names of all, and notes on the reading."""
@@ -36,43 +36,43 @@ def choose(
     return data.iloc[:, chosen], [*names, *data.attrs.get("left_out", ())], notes
 
 
-def inspected(frame: pd.DataFrame, drop: bool, panel: Panel) -> tuple[Samples, list[str]]:
-    """The samples and the doubts about them, as the first method takes them."""
-    unable = panel.lacking("categorical")
-    samples, doubts = inspect_samples(frame, drop, panel.plugins[0].name not in unable)
+def check_table(frame: pd.DataFrame, drop: bool, methods: MethodList) -> tuple[Samples, list[str]]:
+    """The checked samples, as the first method takes them, and the warnings about them."""
+    unable = methods.not_accepting("categorical")
+    samples, cautions = inspect_samples(frame, drop, methods.plugins[0].name not in unable)
     if unable and samples.levels:
         raise InputError(
             f"{listing(map(repr, unable))} cannot model the categories in "
             f"{listing(repr(samples.names[j]) for j in samples.levels)}; use score_flex alone, "
             f"or to compare methods, leave each such column out {LEAVE_OUT}"
         )
-    return samples, doubts
+    return samples, cautions
 
 
-def varying(samples: Samples, standardize: bool) -> tuple[Samples, list[str]]:
-    """The columns that are not constant, and a warning if wild values had to be moved."""
+def prepare_columns(samples: Samples, standardize: bool) -> tuple[Samples, list[str]]:
+    """Drop constant columns and clip extreme values. Also gives a warning if any were clipped."""
     kept = np.flatnonzero(~samples.constant).tolist()
     raw, names = samples.values[:, kept], [samples.names[j] for j in kept]
-    X, doubts = tamed(raw) if standardize else raw, []
+    X, cautions = clip_extremes(raw) if standardize else raw, []
     if (moved := (raw != X).sum(axis=0)).any():
         counts = listing(f"{name!r} ({k})" for name, k in zip(names, moved, strict=True) if k)
-        doubts.append(
+        cautions.append(
             f"values too far out to standardise were set to the nearest other value in {counts}; "
             "--no-standardize leaves them as they are"
         )
 
-    def moved_up(words: Mapping[int, list[str]]) -> dict[int, list[str]]:
+    def renumbered_columns(words: Mapping[int, list[str]]) -> dict[int, list[str]]:
         return {kept.index(j): levels for j, levels in words.items()}
 
     levels, binary, constant = (
-        moved_up(samples.levels),
-        moved_up(samples.binary),
+        renumbered_columns(samples.levels),
+        renumbered_columns(samples.binary),
         np.zeros(len(kept), bool),
     )
-    return Samples(X, names, constant, levels, binary, samples.doubted), doubts
+    return Samples(X, names, constant, levels, binary, samples.affected_columns), cautions
 
 
-def alphabetical(samples: Samples) -> Samples:
+def with_sorted_levels(samples: Samples) -> Samples:
     """Levels numbered as readers expect, with "no" as 0 and "yes" as 1. No method sees these."""
     X = samples.values.copy() if samples.levels or samples.binary else samples.values
 
@@ -87,7 +87,7 @@ def alphabetical(samples: Samples) -> Samples:
 
 
 def coding_notes(samples: Samples) -> list[str]:
-    names, binary = samples.names, alphabetical(samples).binary
+    names, binary = samples.names, with_sorted_levels(samples).binary
     two = listing(f"{names[j]!r} ({a!r} is 0, {b!r} is 1)" for j, (a, b) in binary.items())
     more = listing(f"{names[j]!r} ({len(levels)} levels)" for j, levels in samples.levels.items())
     said = (("text of two levels was read as 0/1", two), ("read as a category", more))

@@ -18,7 +18,7 @@ from score.core.graphs import causal_order
 from score.core.options import Check
 from score.core.parallel import blas_threads, core_count
 from score.core.prior import Constraints, Prior
-from score.estimators.forbidden import UnjoinedWarning, unjoined
+from score.estimators.forbidden import MissingEdgeWarning, missing_edge_warnings
 
 
 class Estimator:
@@ -70,8 +70,8 @@ class Estimator:
         self.adjacency_, self.order_ = np.asarray(found.adjacency), np.asarray(found.order)
         self.p_values_, self.scores_ = found.p_values, found.scores
         if self.prior is not None:
-            for message in unjoined(samples.values, self.adjacency_, known, names):
-                warnings.warn(message, UnjoinedWarning, stacklevel=2)
+            for message in missing_edge_warnings(samples.values, self.adjacency_, known, names):
+                warnings.warn(message, MissingEdgeWarning, stacklevel=2)
         self.n_features_in_ = d
         vars(self).pop("feature_names_in_", None)
         if hasattr(X, "columns"):
@@ -79,23 +79,23 @@ class Estimator:
         return self
 
     def _categories(self) -> bool | Sequence[int]:
-        """Whether the method takes categories; or which numeric columns are some as well."""
+        """Whether the method takes categories, or the numeric columns to treat as categories."""
         return False
 
     def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:
-        """The answer on the whole table. Extend this to see its names or its constant columns."""
+        """Fit the whole table. Override this if the method needs names or constant columns."""
         varying = np.flatnonzero(~samples.constant)
         values = samples.values[:, varying] if samples.constant.any() else samples.values
         coded = np.flatnonzero(np.isin(varying, list(samples.levels))).tolist()
         more = {"categories": coded} if coded else {}
         with blas_threads(1):  # n_jobs alone decides how many cores are used
             found = self._fit(values, known.subset(varying), core_count(self.n_jobs), **more)
-        return placed(found, varying, known.before)
+        return expand_estimate(found, varying, known.before)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         """The method itself, on checked columns that all vary.
 
-        One that takes categories also gets their positions as ``categories``, if there are any.
+        If the method takes categories, it also gets the positions of any as ``categories``.
         """
         raise NotImplementedError
 
@@ -137,8 +137,8 @@ class Estimator:
         return Tags(estimator_type=None, target_tags=TargetTags(required=False))
 
 
-def placed(found: Estimate, columns: np.ndarray, before: np.ndarray) -> Estimate:
-    """An answer on ``columns`` as one on all d, given the prior's ``before`` (d, d).
+def expand_estimate(found: Estimate, columns: np.ndarray, before: np.ndarray) -> Estimate:
+    """Expand an estimate over ``columns`` to all d columns. ``before`` (d, d) is the prior's.
 
     The other columns, the constant ones, get no edge, no p-value and the lowest score. Each comes
     as late in the order as the prior allows, and moves no column that the method has ordered.

@@ -95,7 +95,7 @@ class CAM(PruningEstimator):
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
         n, d = X.shape
         models = AdditiveModels(X)
-        if self._selects(n, d):
+        if self._selects_neighbours(n, d):
             candidates = boosting_neighbours(X, known.allowed, n_jobs)
         else:
             memory.require(8.0 * 9 * d * (9 * d + 2 * n), "CAM's search", "set neighbours=true")
@@ -139,5 +139,5 @@ def greedy_search(
         ancestors, descendants = np.flatnonzero(path[:, i]), np.flatnonzero(path[j])
         path[np.ix_(ancestors, descendants)] = True
         gain[np.ix_(descendants, ancestors)] = -np.inf
-        rescore(int(j), n_jobs if A[:, j].sum() > 5 else 1)  # small fits cost less than a thread
+        rescore(int(j), n_jobs if A[:, j].sum() > 5 else 1)  # threads only pay for large fits
     return A, gained

@@ -13,27 +13,27 @@ from score.core.errors import DataWarning, listing
 from score.core.graphs import reachable
 from score.core.prior import Constraints
 
-# The other variable must explain this share of what the parents leave, and more than a spline
-# finds in noise (in residual variances).
+# A pair is dependent if the other variable explains SHARE of the child's residual variance. It must
+# also explain more than a spline would by chance, which is NOISE times the residual variance.
 SHARE = 0.03
 NOISE = 25.0
 
-#: The variance of a column that a regression on some others leaves.
+#: Gives the residual variance of a column after a regression on some others.
 Unexplained = Callable[[int, tuple[int, ...]], float]
 
 
-class UnjoinedWarning(DataWarning):
-    """Its own class, so that ``discover``, which checks every method, does not say it twice."""
+class MissingEdgeWarning(DataWarning):
+    """``discover`` makes this check for every method, and filters this class to avoid a repeat."""
 
 
-def unjoined(
+def missing_edge_warnings(
     X: np.ndarray,
     A: np.ndarray,
     known: Constraints,
     names: Sequence[str],
     unexplained: Unexplained | None = None,
 ) -> list[str]:
-    """A warning, or none, for the graph A (d, d) over the columns of X (n, d)."""
+    """A list of at most one warning, for the graph A (d, d) over the columns of X (n, d)."""
     A, n = np.asarray(A) != 0, len(X)
     varies = (X[0] != X).any(axis=0)
     # Where tiers rule an arrow out, the method has had the other one to test.
@@ -65,7 +65,8 @@ def unjoined(
 
 
 def _additive(X: np.ndarray) -> Unexplained:
-    from score.numerics.additive import AdditiveModels  # Numba, which the base class must not load
+    # Imported here, so that importing the base class does not load Numba.
+    from score.numerics.additive import AdditiveModels
 
     models = AdditiveModels(X)
 

@@ -1,6 +1,6 @@
-"""Columns far from zero, for the models whose fit depends on where zero is.
+"""Centre columns that lie far from zero, for the methods whose fit depends on where zero is.
 
-Their authors do not centre the data, so ordinary columns are left as they are.
+Those methods' authors do not centre the data, so all other columns are left as they are.
 """
 
 import warnings

@@ -12,12 +12,12 @@ from score.numerics.stein import Stein
 
 EXACT_ROWS = 5000
 BLOCK_ROWS = 1000
-# The n rows of one block give a (d,) criterion that is least at a leaf.
+#: Maps one block of rows (n, d) to a value for each column (d,), which is smallest at a leaf.
 Criterion = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
-class KernelRows:
+class SteinBlocks:
     """Which rows a Stein estimate sees at once: all of them, or one block at a time."""
 
     eta: float
@@ -37,7 +37,7 @@ class KernelRows:
 def row_blocks(X: np.ndarray, size: int) -> list[np.ndarray]:
     """Split the rows at random into equal blocks of at most ``size``.
 
-    The split is fixed, and files are often sorted, so consecutive rows would not do.
+    Consecutive rows would be a biased sample, because files are often sorted. The seed is fixed.
     """
     if len(X) <= size:
         return [X]
@@ -63,7 +63,7 @@ def leaf_order(
     before (d, d): i cannot be a leaf while a j with before[i, j] remains.
     """
     remaining, leaves = list(range(len(before))), []
-    # One block has no work to share but that inside its matrix products.
+    # With one block, only BLAS can use the threads. With more, each thread takes whole blocks.
     with blas_threads(n_jobs if len(blocks) == 1 else 1):
         for _ in track(range(len(before) - 1), "ordering"):
             free = np.flatnonzero(~before[np.ix_(remaining, remaining)].any(axis=1))

@@ -54,8 +54,8 @@ class PruningEstimator(Estimator):
         if self.pruner == "pygam" and self.min_effect not in ("auto", 0):
             raise InputError("the pygam pruner measures no effect sizes: leave min_effect out")
 
-    def _selects(self, n: int, d: int) -> bool:
-        """Whether to select neighbours: the complete DAG is too wide, for time or for the rows."""
+    def _selects_neighbours(self, n: int, d: int) -> bool:
+        """Whether to select neighbours. "auto" does if there are many variables or few rows."""
         if self.neighbours == "auto":
             return d > FEW_VARIABLES or 8 * d > 3 * n
         return bool(self.neighbours)
@@ -64,7 +64,7 @@ class PruningEstimator(Estimator):
         """Refuse, before the ordering starts, what ``_prune_order`` could not finish."""
         if self.pruner is None:
             return
-        if self._selects(n, d):
+        if self._selects_neighbours(n, d):
             memory.require(300.0 * n * d, "neighbour selection", "use fewer rows or columns")
         else:
             p = d * basis_dimension(n, d - 1)
@@ -74,7 +74,7 @@ class PruningEstimator(Estimator):
         self, X: np.ndarray, order: np.ndarray, known: Constraints, n_jobs: int, note: str = ""
     ) -> Estimate:
         candidates = complete_dag(order) & known.allowed
-        if self.pruner is not None and self._selects(*X.shape):
+        if self.pruner is not None and self._selects_neighbours(*X.shape):
             candidates = boosting_neighbours(X, candidates, n_jobs)
             note = join_notes(note, "neighbour selection")
         return self._prune_graph(AdditiveModels(X), candidates, order, known, n_jobs, note)
@@ -137,7 +137,7 @@ def pygam_tests(X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """Log p-values from pyGAM's P-splines at its default smoothing. Its test is not calibrated."""
     from pygam import LinearGAM
 
-    X = X - offsets(X)  # pyGAM's basis and intercept lose their digits to a large one
+    X = X - offsets(X)  # pyGAM loses precision on columns that lie far from zero
 
     def test(j: int, parents: np.ndarray) -> np.ndarray:
         model = LinearGAM(n_splines=max(4, basis_dimension(len(X), len(parents))))

@@ -10,7 +10,7 @@ from score.core.contracts import Estimate
 from score.core.graphs import causal_order, check_order
 from score.core.options import check_choice, check_count
 from score.core.prior import Constraints, Prior
-from score.estimators.ordering import KernelRows, leaf_order, r2_order
+from score.estimators.ordering import SteinBlocks, leaf_order, r2_order
 from score.estimators.pruning import PruningEstimator
 from score.numerics.stein import Stein
 
@@ -30,7 +30,7 @@ class SortAndPrune(PruningEstimator):
     ----------
     by : {"variance", "r2", "score", "random"} or array of int, default "variance"
         Increasing variance [1]_; increasing R² on all other columns [2]_; repeatedly taking as the
-        leaf the variable whose score varies least [3]_; by lot; or column positions, roots first.
+        leaf the variable whose score varies least [3]_; at random; or positions, roots first.
     cutoff : float, default 0.001
         An edge stays if its p-value is below this.
     pruner : {"gam", "pygam", None}, default "gam"
@@ -136,7 +136,7 @@ class SortAndPrune(PruningEstimator):
         if not isinstance(self.by, str):
             return self.by
         if self.by == "score":
-            rows = KernelRows(eta=0.001, stein="auto")
+            rows = SteinBlocks(eta=0.001, stein="auto")
             blocks = rows.split(X)[0]
             return leaf_order(
                 blocks, lambda B: Stein(B, rows.eta).G.var(axis=0), known.before, n_jobs
@@ -146,5 +146,5 @@ class SortAndPrune(PruningEstimator):
             return shuffle
         if self.by == "r2":
             return r2_order(X)
-        # Standardised variances differ only by rounding, which must not decide: break ties by lot.
+        # Standardised variances differ only by rounding, so round them and break ties at random.
         return shuffle[np.argsort(np.log(X.var(axis=0)).round(9)[shuffle], kind="stable")]

@@ -77,16 +77,18 @@ def evaluate(
     """
     # Imported here, so that a metric's import of ``distances`` does not load the readers.
     from score.evaluation import distances, ranking
-    from score.evaluation.operands import aligned, operand, positions
+    from score.evaluation.alignment import align, as_graph_input, order_positions
 
     wanted = USUAL if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics)
     for name in (name for name in wanted if name not in METRICS):
         raise InputError(unknown("metric", name, METRICS))
-    true, found = aligned(operand(truth, "the true graph"), operand(estimate, "the estimate"))
+    true, found = align(
+        as_graph_input(truth, "the true graph"), as_graph_input(estimate, "the estimate")
+    )
     A, graph = np.asarray(true.matrix), found.matrix
     if graph is None and order is None and found.order is None and found.scores is None:
         raise InputError("there is nothing to evaluate: give a graph, an order, or both")
-    order = positions(order, found, len(A))
+    order = order_positions(order, found, len(A))
     if found.scores is not None and np.shape(found.scores) != A.shape:
         raise InputError(f"the estimate's scores must have shape {A.shape}")
 

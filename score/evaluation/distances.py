@@ -30,7 +30,7 @@ def shd(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
     """
     if graph is None:
         return None
-    return _pairs(truth != graph)
+    return _edge_count(truth != graph)
 
 
 def shd_cpdag(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
@@ -70,7 +70,7 @@ def sid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
         return None
     if len(truth) == 1:  # gadjid panics
         return 0
-    return int(gadjid.sid(_coded(truth), _coded(graph), edge_direction=_DIRECTION)[1])
+    return int(gadjid.sid(_for_gadjid(truth), _for_gadjid(graph), edge_direction=_DIRECTION)[1])
 
 
 def parent_aid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
@@ -93,7 +93,9 @@ def parent_aid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
         return None
     if len(truth) == 1:
         return 0
-    return int(gadjid.parent_aid(_coded(truth), _coded(graph), edge_direction=_DIRECTION)[1])
+    return int(
+        gadjid.parent_aid(_for_gadjid(truth), _for_gadjid(graph), edge_direction=_DIRECTION)[1]
+    )
 
 
 def d_top(truth: np.ndarray, order: np.ndarray | None) -> int | None:
@@ -133,7 +135,7 @@ def precision(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
     float or None
         None if the estimate has no edge.
     """
-    return None if graph is None else _share(_correct(truth, graph), _pairs(graph))
+    return None if graph is None else _ratio(_true_positives(truth, graph), _edge_count(graph))
 
 
 def recall(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
@@ -151,7 +153,7 @@ def recall(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
     float or None
         None if the true graph has no edge.
     """
-    return None if graph is None else _share(_correct(truth, graph), _pairs(truth))
+    return None if graph is None else _ratio(_true_positives(truth, graph), _edge_count(truth))
 
 
 def f1(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
@@ -171,7 +173,7 @@ def f1(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
     """
     if graph is None:
         return None
-    return _share(2 * _correct(truth, graph), _pairs(truth) + _pairs(graph))
+    return _ratio(2 * _true_positives(truth, graph), _edge_count(truth) + _edge_count(graph))
 
 
 def skeleton_f1(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
@@ -196,23 +198,23 @@ def _skeleton(A: np.ndarray) -> np.ndarray:
     return np.logical_or(A, A.T)
 
 
-def _pairs(A: np.ndarray) -> int:
+def _edge_count(A: np.ndarray) -> int:
     """Pairs with a mark at [i, j], at [j, i] or at both."""
     i, j = np.nonzero(A)
     return len(i) - int(np.count_nonzero(A[j, i])) // 2
 
 
-def _correct(truth: np.ndarray, graph: np.ndarray) -> int:
+def _true_positives(truth: np.ndarray, graph: np.ndarray) -> int:
     i, j = np.nonzero(truth)
     same = (graph[i, j] != 0) & (graph[j, i] == truth[j, i])
     return int(np.count_nonzero(same & ((i < j) | (truth[j, i] == 0))))
 
 
-def _share(part: int, whole: int) -> float | None:
+def _ratio(part: int, whole: int) -> float | None:
     return part / whole if whole else None
 
 
-def _coded(A: np.ndarray) -> np.ndarray:
+def _for_gadjid(A: np.ndarray) -> np.ndarray:
     """gadjid's coding: int8, with 2 for an undirected edge."""
     coded = np.array(A, dtype=np.int8, order="C")
     i, j = np.nonzero(A)

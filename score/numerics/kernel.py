@@ -1,6 +1,6 @@
 """The Gaussian kernel matrix, built in place in the upper triangle of one (n, n) array.
 
-Naive twins: NumPy's ``exp`` and ``quantile``, and ``literal``, in tests/test_stein.py.
+Naive twins: NumPy's ``exp`` and ``quantile``, and ``literal``, in tests/numerics/test_stein.py.
 """
 
 from math import factorial
@@ -40,7 +40,7 @@ def median_distance(D: np.ndarray) -> float:
     if not below <= rank < below + len(pairs):
         below, pairs = _between(D, -np.inf, np.inf)
     median = np.partition(pairs, rank - below)[rank - below]
-    if median <= 0:  # most rows are tied: measure the distances that there are
+    if median <= 0:  # most rows are tied, so take the median of the nonzero distances
         _, apart = _between(D, np.finfo(float).tiny, np.inf)
         median = np.median(apart) if apart.size else 1.0
     return float(np.sqrt(median))
@@ -66,7 +66,7 @@ def exponentiate(D: np.ndarray, gamma: float) -> None:
     for a in range(len(D)):
         row = D[a, a:]
         for b in range(len(row)):
-            x = -min(max(gamma * row[b], 0.0), 100.0)  # rounding below; slow denormals above
+            x = -min(max(gamma * row[b], 0.0), 100.0)  # the cap avoids slow denormals
             k = np.rint(x * (1 / np.log(2)))
             r, exp_r = x - k * np.log(2), 0.0
             for term in SERIES:

@@ -2,8 +2,10 @@
 
 Matrices are C-ordered, and only their upper triangles are read. LAPACK sees the transpose, and so
 works on a lower triangle, its quicker case. They are float64 unless a function says otherwise.
-LAPACK trusts its pointers, so an input of another type or layout is converted, and a matrix to be
-overwritten is refused. Each binding is compared with NumPy in tests/test_lapack.py.
+LAPACK does not check its arguments, so an input of another type or layout is converted first. A
+matrix that is to be overwritten cannot be converted, and is refused instead.
+
+Naive twins: the same operations in NumPy, in tests/numerics/test_lapack.py.
 
 After editing this file, update LAPACK_CRC in additive/gcv.py, which calls it from compiled code.
 """
@@ -21,7 +23,7 @@ LEAF = 16
 
 
 def _routine(library: str, name: str, arguments: int) -> Any:
-    # Bound by name: a function that holds an address cannot be cached.
+    # Bind the routine by name, because Numba cannot cache a function that holds an address.
     address = get_cython_function_address(f"scipy.linalg.cython_{library}", name)
     add_symbol(f"score_{name}", address)
     return types.ExternalFunction(f"score_{name}", types.void(*[types.voidptr] * arguments))

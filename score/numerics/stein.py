@@ -1,4 +1,7 @@
-"""Stein estimates of the score ∇log p and of its Jacobian, at the samples (Rolland et al. 2022)."""
+"""Stein estimates of the score ∇log p and of its Jacobian, at the samples (Rolland et al. 2022).
+
+Naive twin: ``literal`` in tests/numerics/test_stein.py.
+"""
 
 import numpy as np
 
@@ -11,12 +14,12 @@ class Stein:
 
     G (n, d) is the score. H (n, d) is the diagonal of its Jacobian, the Hessian of log p.
     Expanding (x_a - x_b)² turns every sum over b into a column of K·[1, X, X²].
-    Naive twin: ``literal`` in tests/test_stein.py.
     """
 
     def __init__(self, X: np.ndarray, eta: float) -> None:
         n, d = X.shape
-        X = X - np.median(X, axis=0)  # beside a mean that an outlier has moved, digits cancel
+        # Centre on the median. An outlier moves the mean, and the expansion would then lose digits.
+        X = X - np.median(X, axis=0)
         K = kernel.squared_distances(X)
         s = kernel.median_distance(K)
         kernel.exponentiate(K, 0.5 / s**2)

@@ -107,8 +107,8 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 
 def _find_delimiter(sample: list[str]) -> str:
-    """Of those that give even rows, the one that yields most numbers; or else spaces."""
-    merits = {}
+    """Among delimiters that give rows of equal length, the one with most numbers; else a space."""
+    scores = {}
     for delimiter in _DELIMITERS:
         try:
             rows = [row.cells for row in _split(sample, delimiter)]
@@ -121,6 +121,6 @@ def _find_delimiter(sample: list[str]) -> str:
         if evenness >= 0.3:
             cells = [cell for row in rows[-10:] for cell in row[:100] if cell]
             numeric = sum(map(is_number, cells)) / max(len(cells), 1)
-            merits[delimiter] = (numeric if numeric > 0.5 else 0, evenness)
-    even = [mark for mark in merits if merits[mark][1] > max(e for _, e in merits.values()) - 0.1]
-    return max(even, key=merits.__getitem__, default=" ")
+            scores[delimiter] = (numeric if numeric > 0.5 else 0, evenness)
+    even = [mark for mark in scores if scores[mark][1] > max(e for _, e in scores.values()) - 0.1]
+    return max(even, key=scores.__getitem__, default=" ")

@@ -88,7 +88,7 @@ def compose_yaml(path: Source) -> yaml.Node:
 
 
 def document_in(text: str, *, as_text: bool = False) -> Any:
-    """``parse_yaml`` for a file's text, which has to say something."""
+    """``parse_yaml`` for a file's text, which must not be empty."""
     document = parse_yaml(text, as_text=as_text)
     if document is None or document == "":
         raise InputError("the file is empty, or holds only comments")

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from score.core.errors import InputError
-from score.reading.edges import Edge, check_edges, marked
+from score.reading.edges import Edge, arrow_edges, check_edges
 
 _TOKEN = re.compile(
     r"""(?P<skip>\s+|//[^\n]*|\#[^\n]*|/\*.*?(?:\*/|\Z))
@@ -73,7 +73,7 @@ class Dot:
             check_edges(len(self.edges) + len(left) * len(right))
             # An invisible edge is there for the layout alone.
             for a, b in () if "invis" in style.get("style", "") else product(left, right):
-                self.edges += marked(arrow.line, a, _as_drawn(arrow.text, style), b)
+                self.edges += arrow_edges(arrow.line, a, _as_drawn(arrow.text, style), b)
         return [name for group in groups for name in group]
 
     def _operand(self, name: _Token | None, defaults: Attributes) -> list[str]:

@@ -1,4 +1,4 @@
-"""What every form of graph file is read into."""
+"""The edges and variables that every graph reader returns, and their limits."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -25,11 +25,11 @@ class Edge(NamedTuple):
     weight: str | None = None  # the cell, where a table of edges has that column
 
 
-class Listed(NamedTuple):
-    """An undirected edge is listed both ways.
+class ParsedGraph(NamedTuple):
+    """What a graph file holds. An undirected edge is listed both ways.
 
-    ``kind`` is "matrix" if ``variables`` are all there are, "bare" if their names are made up too,
-    and "edges" if those with no edge may be left out.
+    ``kind`` is "matrix" if the file names every variable, and "bare" if it is a matrix with no
+    names. It is "edges" if variables that have no edge may be left out.
     """
 
     edges: Iterable[Edge]
@@ -47,7 +47,7 @@ def check_edges(count: int) -> None:
         raise InputError(f"there are more edges than the limit of {MAX_EDGES:,}")
 
 
-def marked(line: int, left: str, mark: str, right: str) -> Sequence[Edge]:
+def arrow_edges(line: int, left: str, mark: str, right: str) -> Sequence[Edge]:
     """The meaning of an arrow as DOT, dagitty and Tetrad write it."""
     forward, backward = Edge(line, left, right), Edge(line, right, left)
     if mark in ("--", "---"):

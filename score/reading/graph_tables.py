@@ -7,8 +7,8 @@ from score.core.errors import InputError, listing
 from score.core.graphs import coding_advice
 from score.core.limits import check_names
 from score.reading.cells import Row
-from score.reading.edges import ENDS, Edge, Listed, is_undirected
-from score.reading.numerals import is_missing, is_number, is_whole, lone_value
+from score.reading.edges import ENDS, Edge, ParsedGraph, is_undirected
+from score.reading.numerals import is_missing, is_number, is_whole, parse_cell
 from score.writing.escaping import from_spreadsheet_cell
 
 MAX_GRAPH_CELLS = 30_000_000
@@ -16,13 +16,15 @@ _ARROWS = ("->", "-->", "→")
 _TITLE_ROWS = 30
 
 
-def tabled_graph(found: Iterable[Row], names: Sequence[str] | None) -> Listed:
+def graph_from_rows(found: Iterable[Row], names: Sequence[str] | None) -> ParsedGraph:
     """``names``, where the variables are known, help to tell a header from an edge."""
-    rows = _tidied(found)
-    return _bare_matrix(rows) or _labelled_matrix(rows) or Listed(_edge_list(rows, names))
+    rows = _clean_rows(found)
+    return (
+        _unlabelled_matrix(rows) or _labelled_matrix(rows) or ParsedGraph(_edge_list(rows, names))
+    )
 
 
-def _tidied(found: Iterable[Row]) -> list[Row]:
+def _clean_rows(found: Iterable[Row]) -> list[Row]:
     rows, size = [], 0
     for line, cells in found:
         if (size := size + len(cells)) > MAX_GRAPH_CELLS:
@@ -40,7 +42,7 @@ def _tidied(found: Iterable[Row]) -> list[Row]:
     return [Row(line, [plain[cell] for cell in cells[margin:]]) for line, cells in rows]
 
 
-def _bare_matrix(rows: list[Row]) -> Listed | None:
+def _unlabelled_matrix(rows: list[Row]) -> ParsedGraph | None:
     """A square of numbers, unless it reads as two edges or has numbers for names."""
     d = len(rows[-1].cells)
     titles, body = rows[:-d], rows[-d:]
@@ -55,7 +57,7 @@ def _bare_matrix(rows: list[Row]) -> Listed | None:
         labels = set(side) == set(top) or all(map(is_whole, side))
         other = labels and len(set(side)) == d - 1 and not _is_binary(top, body[0])
     names = [f"x{j}" for j in range(d)]
-    return None if other else Listed(_entries(names, names, body, 0), names, "bare")
+    return None if other else ParsedGraph(_entries(names, names, body, 0), names, "bare")
 
 
 def _is_title(row: Row, d: int) -> bool:
@@ -63,7 +65,7 @@ def _is_title(row: Row, d: int) -> bool:
     return d > 2 and (comment or row.filled == 1)
 
 
-def _labelled_matrix(rows: list[Row]) -> Listed | None:
+def _labelled_matrix(rows: list[Row]) -> ParsedGraph | None:
     for k, header in enumerate(rows[:_TITLE_ROWS]):
         body = rows[k + 1 :]
         d = len(body)
@@ -74,17 +76,17 @@ def _labelled_matrix(rows: list[Row]) -> Listed | None:
         columns, sides = header.cells[-d:], [row.cells[0] for row in body]
         width = max(len(row.cells) for row in body)
         if width == d + 1 and set(sides) == set(columns) and not _is_binary(columns, header):
-            return Listed(_entries(columns, sides, body, 1), columns, "matrix")
+            return ParsedGraph(_entries(columns, sides, body, 1), columns, "matrix")
         right = [row.cells[-1] for row in body]
         if width == d + 1 and set(right) == set(columns) and not all(map(is_number, right)):
-            return Listed(_entries(columns, right, body, 0), columns, "matrix")
+            return ParsedGraph(_entries(columns, right, body, 0), columns, "matrix")
         numeric = sum(is_number(cell) for row in body for cell in row.cells[-d:]) > d * d / 2
         if not numeric or _is_binary(columns, header):
             continue
         if width == d == len(header.cells):
-            return Listed(_entries(columns, columns, body, 0), columns, "matrix")
+            return ParsedGraph(_entries(columns, columns, body, 0), columns, "matrix")
         if width == d + 1 and sides in ([str(i + one) for i in range(d)] for one in (0, 1)):
-            return Listed(_entries(columns, columns, body, 1), columns, "matrix")
+            return ParsedGraph(_entries(columns, columns, body, 1), columns, "matrix")
         if width == d + 1:
             check_names(columns)
             odd = listing(map(repr, sorted(set(sides) ^ set(columns))))
@@ -102,7 +104,7 @@ def _is_binary(columns: list[str], header: Row) -> bool:
 def _entries(columns: list[str], sides: list[str], body: list[Row], skip: int) -> Iterator[Edge]:
     check_names(columns)
     values = {
-        cell: lone_value(cell) for cell in {cell for row in body for cell in row.cells[skip:]}
+        cell: parse_cell(cell) for cell in {cell for row in body for cell in row.cells[skip:]}
     }
     for cause, row in zip(sides, body, strict=True):
         cells = (row.cells[skip:] + [""] * len(columns))[: len(columns)]

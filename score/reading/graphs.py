@@ -18,14 +18,14 @@ from score.reading.dot import Dot
 from score.reading.edges import (
     MAX_EDGES,
     Edge,
-    Listed,
+    ParsedGraph,
     check_edges,
     check_variables,
     networkx_edges,
 )
-from score.reading.graph_tables import MAX_GRAPH_CELLS, tabled_graph
-from score.reading.names import speller
-from score.reading.numerals import lone_value
+from score.reading.graph_tables import MAX_GRAPH_CELLS, graph_from_rows
+from score.reading.names import name_matcher
+from score.reading.numerals import parse_cell
 from score.reading.sources import Source, check_bytes, file_format, opened, parsing, text_lines
 from score.reading.tetrad import tetrad_graph
 
@@ -49,15 +49,15 @@ def read_graph(path: Source, names: Sequence[str] | None = None) -> pd.DataFrame
     ``attrs["notes"]`` lists what was assumed.
     """
     with opened(path) as file:
-        listed = _listed(file, names)
-        for edge in listed.edges:
+        parsed = _read_edges(file, names)
+        for edge in parsed.edges:
             if edge.weight and re.fullmatch(r"0([.,]0*)?", edge.weight):
                 raise InputError(
                     f"line {edge.line} has weight 0; list only the edges that are present"
                 )
-        graph = _matrix(listed, names)
-    if names is None and listed.kind == "edges":
-        _warn_of_twins(list(graph))
+        graph = _matrix(parsed, names)
+    if names is None and parsed.kind == "edges":
+        _warn_of_similar_names(list(graph))
     return graph
 
 
@@ -70,15 +70,15 @@ def read_weighted_graph(
     says that there is no edge.
     """
     with opened(path) as file:
-        listed = _listed(file, names)
-        if all(edge.weight is None for edge in listed.edges):
-            return _matrix(listed, names), None
-        weights = {edge: lone_value(edge.weight or "") for edge in listed.edges}
+        parsed = _read_edges(file, names)
+        if all(edge.weight is None for edge in parsed.edges):
+            return _matrix(parsed, names), None
+        weights = {edge: parse_cell(edge.weight or "") for edge in parsed.edges}
         for edge, weight in weights.items():
             if isinstance(weight, str) or not np.isfinite(weight):
                 raise InputError(f"line {edge.line}: the weight {edge.weight!r} is not a number")
         ends = [name for edge in weights for name in edge[1:3]]
-        graph = _matrix(Listed([edge for edge in weights if weights[edge]], ends), names)
+        graph = _matrix(ParsedGraph([edge for edge in weights if weights[edge]], ends), names)
     place = _positions(ends, list(graph))
     W = np.full(graph.shape, np.nan)
     for edge, weight in weights.items():
@@ -87,59 +87,61 @@ def read_weighted_graph(
     return graph, W
 
 
-def _matrix(listed: Listed, names: Sequence[str] | None) -> pd.DataFrame:
-    mentioned = dict.fromkeys([*listed.variables, *(n for e in listed.edges for n in e[1:3])])
+def _matrix(parsed: ParsedGraph, names: Sequence[str] | None) -> pd.DataFrame:
+    mentioned = dict.fromkeys([*parsed.variables, *(n for e in parsed.edges for n in e[1:3])])
     labels = list(mentioned) if names is None else [str(name) for name in names]
     check_variables(len(labels))
     notes = ["the matrix has no names, so its variables are x0, x1 and so on"]
-    notes *= listed.kind == "bare"
+    notes *= parsed.kind == "bare"
     place = _positions(mentioned, labels)
     for name in (name for name in mentioned if place[name] < 0):
         raise InputError("; ".join([*notes, unknown("variable", name, labels)]))
     A = np.zeros((len(labels), len(labels)), np.int8)
-    for line, cause, effect, _ in listed.edges:
+    for line, cause, effect, _ in parsed.edges:
         if place[cause] == place[effect]:
             raise InputError(f"line {line}: " * bool(line) + f"{cause!r} has a self-loop")
         A[place[cause], place[effect]] = 1
     graph = pd.DataFrame(A, index=labels, columns=labels, copy=False)
-    graph.attrs = {"kind": "edges" if listed.kind == "edges" else "matrix", "notes": notes}
+    graph.attrs = {"kind": "edges" if parsed.kind == "edges" else "matrix", "notes": notes}
     return graph
 
 
 def _positions(words: Iterable[str], labels: list[str]) -> dict[str, int]:
     """-1 for a word that is no label."""
-    spelt, index = speller(labels), {label: j for j, label in enumerate(labels)}
+    spelt, index = name_matcher(labels), {label: j for j, label in enumerate(labels)}
     return {word: index.get(spelt(word), -1) for word in set(words)}
 
 
-def _listed(file: IO[bytes], names: Sequence[str] | None) -> Listed:
+def _read_edges(file: IO[bytes], names: Sequence[str] | None) -> ParsedGraph:
     """What the file says, with its edges as a list."""
-    listed = _parsed(file, names)
-    edges = list(islice(listed.edges, MAX_EDGES + 1))
+    parsed = _parse_file(file, names)
+    edges = list(islice(parsed.edges, MAX_EDGES + 1))
     check_edges(len(edges))
-    return listed._replace(edges=edges)
+    return parsed._replace(edges=edges)
 
 
-def _parsed(file: IO[bytes], names: Sequence[str] | None) -> Listed:
+def _parse_file(file: IO[bytes], names: Sequence[str] | None) -> ParsedGraph:
     kind = file_format(file)
     if kind == "npy":
         A = check_adjacency(load_npy(file), what="the array")
         labels = [f"x{j}" for j in range(len(A))]
         edges = (Edge(0, labels[i], labels[j]) for i in range(len(A)) for j in A[i].nonzero()[0])
-        return Listed(edges, labels, "bare")
+        return ParsedGraph(edges, labels, "bare")
     if kind != "text":
-        return tabled_graph(sheet_grid(file).rows if kind == "xlsx" else _parquet_rows(file), names)
+        return graph_from_rows(
+            sheet_grid(file).rows if kind == "xlsx" else _parquet_rows(file), names
+        )
     lines, _ = text_lines(file, _MAX_TABLE_BYTES)
     text = "".join(lines)
     language = next((k for k, start in _LANGUAGES.items() if re.match(start, text[:20_000])), None)
     if language is None:
-        return tabled_graph(text_grid(lines).rows, names)
+        return graph_from_rows(text_grid(lines).rows, names)
     check_bytes(len(text), _MAX_LANGUAGE_BYTES)
     with parsing(language):
-        return _in_language(language, text)
+        return _parse_language(language, text)
 
 
-def _in_language(language: str, text: str) -> Listed:
+def _parse_language(language: str, text: str) -> ParsedGraph:
     if language == "Tetrad":
         return tetrad_graph(text)
     if language == "DOT":
@@ -158,7 +160,7 @@ def _in_language(language: str, text: str) -> Listed:
     return _labelled(nodes, edges, by_label=language == "GML")
 
 
-def _labelled(nodes: Mapping[str, Any], edges: Iterable[Edge], by_label: bool) -> Listed:
+def _labelled(nodes: Mapping[str, Any], edges: Iterable[Edge], by_label: bool) -> ParsedGraph:
     """Nodes that are merely numbered, as igraph's and causal-learn's are, go by their labels."""
     names = {node: node for node in nodes}
     if by_label or all(re.fullmatch(r"n?\d+", node) for node in nodes):
@@ -166,7 +168,7 @@ def _labelled(nodes: Mapping[str, Any], edges: Iterable[Edge], by_label: bool) -
             labels = {node: str(about.get(key, node)) for node, about in nodes.items()}
             if labels != {node: node for node in nodes} and len(set(labels.values())) == len(nodes):
                 names = labels
-    return Listed((Edge(line, names[a], names[b]) for line, a, b, _ in edges), names.values())
+    return ParsedGraph((Edge(line, names[a], names[b]) for line, a, b, _ in edges), names.values())
 
 
 def _parquet_rows(file: IO[bytes]) -> list[Row]:
@@ -178,7 +180,7 @@ def _parquet_rows(file: IO[bytes]) -> list[Row]:
     return [Row(line, list(map(str, cells))) for line, cells in enumerate(table, 1)]
 
 
-def _warn_of_twins(names: list[str]) -> None:
+def _warn_of_similar_names(names: list[str]) -> None:
     """In an edge list, nothing else shows that a mistyped name has become a new variable."""
     first: dict[str, str] = {}
     twins = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from score.core.errors import InputError
 from score.reading.cells import Row
-from score.reading.numerals import is_missing, is_number, is_whole, lone_value
+from score.reading.numerals import is_missing, is_number, is_whole, parse_cell
 
 INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 
@@ -49,7 +49,7 @@ def find_layout(head: list[Row], header: bool | None, ragged: bool) -> Layout:
     if above is None and header is None:
         first = head[start]
         header = _numbers_are_names(first, body, numeric)
-        signs = 0 if header else _signs_of_a_scale(first, head[start + 1 :], numeric)
+        signs = 0 if header else _header_evidence(first, head[start + 1 :], numeric)
         if signs == 2:
             header = _has_corner(first, numeric)
         elif signs:
@@ -76,13 +76,13 @@ def find_layout(head: list[Row], header: bool | None, ragged: bool) -> Layout:
 
 
 def _first_data_row(head: list[Row], numeric: list[int]) -> int:
-    def census(row: Row) -> tuple[list[str], int]:
+    def count_cells(row: Row) -> tuple[list[str], int]:
         cells = [row.cells[j] for j in numeric if j < len(row.cells)]
         numbers = [cell for cell in cells if is_number(cell)]
         return numbers, sum(not is_missing(cell) for cell in cells) - len(numbers)
 
     for start, row in enumerate(head):  # noqa: B007
-        numbers, words = census(row)
+        numbers, words = count_cells(row)
         if not words and 2 * len(numbers) > len(numeric):
             break
     else:
@@ -90,7 +90,7 @@ def _first_data_row(head: list[Row], numeric: list[int]) -> int:
     # Rows with gaps or a mistyped cell may come before the first clean one.
     while start:
         row = head[start - 1]
-        numbers, words = census(row)
+        numbers, words = count_cells(row)
         mistyped = words <= len(numbers) and not all(map(is_whole, numbers))
         gappy = not words and (numbers or start > 1 or row.filled > 1)
         if not (mistyped or gappy):
@@ -120,7 +120,7 @@ def _numbers_are_names(first: Row, body: list[Row], numeric: list[int]) -> bool:
 
 
 def _has_corner(first: Row, numeric: list[int]) -> bool:
-    """A doubtful row is a header if its corner above an index is blank. Otherwise, ask."""
+    """Accept an ambiguous row as a header if its first cell is blank. Otherwise, raise."""
     if first.cells[0]:
         cells = [first.cells[j] for j in numeric[:3] if j < len(first.cells)]
         raise InputError(
@@ -130,11 +130,11 @@ def _has_corner(first: Row, numeric: list[int]) -> bool:
     return True
 
 
-def _signs_of_a_scale(first: Row, rest: list[Row], numeric: list[int]) -> int:
-    """How like a header of wavelengths, times or doses a row is: 0, 1, or 2 if very like one."""
+def _header_evidence(first: Row, rest: list[Row], numeric: list[int]) -> int:
+    """How much a numeric row resembles a header of wavelengths, times or doses, from 0 to 2."""
     columns = [j for j in numeric[:50] if j < len(first.cells) and is_number(first.cells[j])]
     rows = [row for row in [first, *rest[:100]] if len(row.cells) > max(columns, default=0)]
-    values = [[lone_value(row.cells[j]) for j in columns] for row in rows]
+    values = [[parse_cell(row.cells[j]) for j in columns] for row in rows]
     X = np.array([[np.nan if isinstance(x, str) else x for x in row] for row in values])
     if len(columns) < 2 or len(X) < 10 or len(set(X[0])) < len(columns):
         return 0
@@ -145,7 +145,7 @@ def _signs_of_a_scale(first: Row, rest: list[Row], numeric: list[int]) -> int:
         steps = np.diff(X)
         sorted_ = abs(np.sign(steps).sum(axis=1)) == len(columns) - 1
         even = np.ptp(steps, axis=1) < 0.01 * abs(steps[:, 0])
-    # Either pattern is telling only where chance is unlikely to give it, and no other row has it.
+    # A pattern counts only if the row is too long to have it by chance, and no other row has it.
     alone = [d <= len(columns) and a[0] and a.sum() == 1 for d, a in ((3, even), (6, sorted_))]
     return 2 if far and sorted_[0] else int(far or any(alone))
 

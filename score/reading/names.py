@@ -8,26 +8,26 @@ from score.core.limits import check_names
 from score.writing.escaping import from_spreadsheet_cell
 
 
-def spelling(word: str, names: Sequence[str]) -> str:
+def match_name(word: str, names: Sequence[str]) -> str:
     """``word`` as ``names`` has it, where they differ only in how accents or spaces are stored."""
-    return word if word in names else speller(names)(word)
+    return word if word in names else name_matcher(names)(word)
 
 
-def speller(names: Iterable[str]) -> Callable[[str], str]:
-    """``spelling`` for many words."""
+def name_matcher(names: Iterable[str]) -> Callable[[str], str]:
+    """``match_name`` for many words."""
     alike: dict[str, list[str]] = {}
     for name in names:
-        alike.setdefault(_folded(name), []).append(name)
-    return lambda word: found[0] if len(found := alike.get(_folded(word), [])) == 1 else word
+        alike.setdefault(_normalized(name), []).append(name)
+    return lambda word: found[0] if len(found := alike.get(_normalized(word), [])) == 1 else word
 
 
 def split_names(words: Iterable[object], names: Sequence[str]) -> list[str]:
     """The names meant by ``words``. A word is a list with commas unless it is a name itself."""
     found = []
     for word in [words] if isinstance(words, str) else map(str, words):
-        whole = spelling(word, names) in names
+        whole = match_name(word, names) in names
         parts = [word] if whole else [part.strip() for part in word.split(",") if part.strip()]
-        found += [spelling(part, names) for part in parts]
+        found += [match_name(part, names) for part in parts]
     return found
 
 
@@ -42,10 +42,10 @@ def choose_columns(
         if name not in known:
             raise InputError(unknown("column", name, names))
     kept = set(wanted) - set(unwanted)
-    # The stand-ins keep the positions in the message true.
+    # Placeholders for the other columns keep the column numbers in the error message right.
     check_names(name if name in kept else f"\0{j}" for j, name in enumerate(names))
     return [j for j, name in enumerate(names) if name in kept]
 
 
-def _folded(name: str) -> str:
+def _normalized(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", from_spreadsheet_cell(name)).split())

@@ -33,8 +33,8 @@ _NUMERAL = {
 class Style:
     """How one column writes its numbers: the decimal mark, and a sign such as % on each.
 
-    Where nearly all are ``fractional``, a lone 1,234 among 1.233 and 1.235 is not a thousand.
-    In a column of ``words``, "none" is one of them, as in none, low, high.
+    fractional: nearly all cells have decimals, so a 1,234 among 1.233 and 1.235 is a typing error.
+    words: the column is text, so "none" is a level, as in none, low, high, and not a gap.
     """
 
     decimal: str = "."
@@ -65,7 +65,7 @@ class Style:
         return np.array(found, dtype=object if str in map(type, found) else float)
 
 
-def lone_value(cell: str) -> float | str:
+def parse_cell(cell: str) -> float | str:
     """``Style.value`` for a cell that has no column to show its style."""
     return Style("," if cell.rfind(",") > cell.rfind(".") else ".").value(cell)
 
@@ -76,7 +76,7 @@ def is_missing(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number in any style."""
-    return bool(_marks(cell)) or cell.lower() in _WORDS
+    return bool(_decimal_marks(cell)) or cell.lower() in _WORDS
 
 
 def is_whole(cell: str) -> bool:
@@ -91,7 +91,7 @@ def find_styles(
     1.234 and 1,234 fit both decimal marks. With no better evidence they are refused, unless their
     mark is the ``usual`` one for this kind of file.
     """
-    marks = {name: [_marks(cell) for cell in cells] for name, cells in columns.items()}
+    marks = {name: [_decimal_marks(cell) for cell in cells] for name, cells in columns.items()}
     votes = {name: Counter(m for m in found if len(m) == 1) for name, found in marks.items()}
     everywhere = {mark for count in votes.values() for mark in count}
     styles = []
@@ -123,7 +123,7 @@ def _plain(cell: str) -> str:
 
 
 @lru_cache(256)
-def _marks(cell: str) -> str:
+def _decimal_marks(cell: str) -> str:
     """The decimal marks under which the cell is a number."""
     text = re.sub(f"[{_UNITS}]", "", _plain(cell), count=1).strip()
     return "".join(mark for mark, numeral in _NUMERAL.items() if numeral.fullmatch(text))

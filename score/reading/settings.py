@@ -16,7 +16,7 @@ class Configurable(Protocol):
 
 
 def parse_settings(settings: Iterable[str], plugin: Configurable) -> dict[str, Any]:
-    """Options for ``plugin``, for the caller to check. A value is YAML, or else text.
+    """Parse options for ``plugin``, without checking them. A value is YAML, or else text.
 
     ``none`` means None, as in ``pruner=none``, except where the plug-in wants the word, as in
     ``correction=none``: the word is its default, or it accepts the word and refuses None.

@@ -33,7 +33,7 @@ _BLOCK = 1_000_000
 
 @contextmanager
 def opened(path: Source) -> Iterator[IO[bytes]]:
-    """A seekable file, unzipped; "-" is standard input. An InputError within gains its name."""
+    """A seekable file, unzipped; "-" is standard input. InputErrors get its name as a prefix."""
     try:
         with ExitStack() as stack:
             file = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
@@ -57,7 +57,7 @@ def label(path: Source) -> str:
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """Libraries answer a damaged file with exceptions of every class."""
+    """Turn any exception into an InputError: libraries raise all kinds on a damaged file."""
     try:
         yield
     except (InputError, MemoryError):
@@ -77,11 +77,11 @@ def file_format(file: IO[bytes]) -> str:
 def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
     """The lines and their encoding. A Markdown code fence becomes blank, so numbering holds."""
     raw = _text_bytes(file, most)
-    # The library judges prose. Left to itself, it takes short files for Chinese in UTF-16, and
-    # refuses names such as µg/m³.
+    # The library is tuned for prose. With its defaults, it takes short files for Chinese in UTF-16,
+    # and refuses names such as µg/m³.
     candidates = _ENCODINGS if b"\0" in raw else _ENCODINGS[:2]
     matches = from_bytes(raw, cp_isolation=candidates, threshold=1e3, preemptive_behaviour=False)
-    match = min(matches, key=_doubt, default=None)
+    match = min(matches, key=_encoding_rank, default=None)
     if match is None or _BINARY.search(str(match), 0, _BLOCK):
         raise InputError(
             "this looks like a binary file: it holds control characters, or is in none of UTF-8, "
@@ -93,7 +93,7 @@ def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
     return ["\n" if _FENCE.fullmatch(line) else line.rstrip("\x1a") for line in lines], encoding
 
 
-def _doubt(match: CharsetMatch) -> tuple[bool, bool, int]:
+def _encoding_rank(match: CharsetMatch) -> tuple[bool, bool, int]:
     """The library's own ranking would prefer Windows-1252 for a UTF-8 name such as Δt."""
     return not re.search("[\r\n]", str(match)), "\0" in str(match), _ENCODINGS.index(match.encoding)
 

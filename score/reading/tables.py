@@ -113,7 +113,7 @@ def _read_grid(
     ragged = grid.delimiter is None
     layout = find_layout(head, header, ragged)
     notes = list(layout.notes)
-    data = [_evened(row, layout.width, ragged) for row in head[layout.start :]]
+    data = [_padded_row(row, layout.width, ragged) for row in head[layout.start :]]
     named, blank = _name_columns(layout.names, data, layout.width, notes)
     positions, labels = list(named), list(named.values())
     chosen = {labels[k]: positions[k] for k in choose(labels)}
@@ -122,7 +122,7 @@ def _read_grid(
     usual = None if grid.delimiter == ";" else "."
     sample = {name: [row.cells[j] for row in data] for name, j in chosen.items()}
     styles = find_styles(sample, decimal, usual)
-    rows = chain(data, (_evened(row, layout.width, ragged) for row in grid.rows))
+    rows = chain(data, (_padded_row(row, layout.width, ragged) for row in grid.rows))
     parts: dict[str, list[np.ndarray]] = {name: [Style().values([])] for name in chosen}
     n, last = 0, None
     while block := list(islice(rows, 1 + _BLOCK_CELLS // layout.width)):
@@ -143,7 +143,7 @@ def _read_grid(
     return frame
 
 
-def _evened(row: Row, width: int, ragged: bool) -> Row:
+def _padded_row(row: Row, width: int, ragged: bool) -> Row:
     found = len(row.cells)
     if found == width:
         return row

@@ -7,7 +7,7 @@ from itertools import product
 
 from score.core.errors import InputError, unknown
 from score.core.prior import Prior
-from score.reading.edges import Edge, Listed, check_edges, marked
+from score.reading.edges import Edge, ParsedGraph, arrow_edges, check_edges
 
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
 _NUMBERED = re.compile(r"\d+\.\s+")
@@ -15,7 +15,7 @@ _MARK = re.compile(r"\s([<o-]-[>o-])\s")
 _PROPERTIES = re.compile(r"\s(?:\[|(?:dd|pd|nl|pl)\b)")  # as bootstrap shares, after an edge
 
 
-def tetrad_graph(text: str) -> Listed:
+def tetrad_graph(text: str) -> ParsedGraph:
     variables: list[str] = []
     edges: list[Edge] = []
     section = ""
@@ -32,12 +32,12 @@ def tetrad_graph(text: str) -> Listed:
             if len(parts) != 3:
                 raise InputError(f"line {number} ({line[:40]!r}) is no edge such as '1. a --> b'")
             right = _PROPERTIES.split(parts[2].strip())[0]
-            edges += marked(number, parts[0].strip(), parts[1], right.strip())
+            edges += arrow_edges(number, parts[0].strip(), parts[1], right.strip())
     known = set(variables)
     for number, cause, effect, _ in edges:
         for name in (name for name in (cause, effect) if name not in known):
             raise InputError(f"line {number}: {unknown('node', name, variables)}")
-    return Listed(edges, variables, "matrix")
+    return ParsedGraph(edges, variables, "matrix")
 
 
 def _unbracketed(name: str) -> str:

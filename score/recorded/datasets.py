@@ -90,7 +90,7 @@ def shuffled(data: Dataset, seed: int) -> Dataset:
     Dataset
         The same variables under their own names, with the graph to match.
     """
-    # A stream apart: a method that drew a permutation from the seed itself would draw this one.
+    # Use a separate stream, or a method that permutes with the seed would get this permutation.
     order = np.random.default_rng([seed, 0xC0155]).permutation(len(data.adjacency))
     return replace(
         data, samples=data.samples.iloc[:, order], adjacency=data.adjacency[np.ix_(order, order)]

@@ -1,4 +1,4 @@
-"""Public data: find its files by name, check them, and download them if they are nowhere.
+"""Public data: find its files by name, check them, and download them if they are missing.
 
 A checksum covers the numbers that are used, and not a file's bytes. So it holds for any line
 ending, for any packing, and while a collection grows.
@@ -128,7 +128,7 @@ class Source:
             return
         store = pooch.Pooch(cache(), "", {self.name: self.known_hash}, {self.name: self.url})
         try:
-            if self.known_hash is None:  # pooch would trust what has just been found wanting
+            if self.known_hash is None:  # with no hash, pooch would keep the bad copy
                 (cache() / self.name).unlink(missing_ok=True)
             store.fetch(self.name, progressbar=True)
         except (OSError, ValueError) as error:
@@ -144,7 +144,7 @@ class Source:
                 values = part.parse(BytesIO(stream.read(MAX_BYTES)))
                 if checksum(values) == part.checksum:
                     return values
-        # The cache is ours to replace, but a user's file that is wrong has to be heard of.
+        # A bad file in the cache is downloaded again, but a bad file of the user's is an error.
         for file in given:
             if file.name in (part.name, self.name):
                 raise InputError(

@@ -15,7 +15,8 @@ from score.simulation.noises import NOISES
 from score.simulation.random_graphs import parse_graph, random_dag
 from score.simulation.violations import Violations
 
-# A stream's place here fixes its numbers. With one each, changing an option leaves the rest alone.
+# Each purpose has its own random stream, so changing one option leaves the others' numbers alone.
+# A stream's numbers depend on its position in this list, so add new ones at the end.
 _STREAMS = ["graph", "variance", "noise", "f", "shuffle", *violations.NAMES]
 
 
@@ -29,7 +30,7 @@ def check_simulation(
     standardize: str = "none",
     **broken: Any,
 ) -> None:
-    """Refuse options that ``simulate`` cannot use, without drawing anything.
+    """Refuse options that ``simulate`` cannot use, without sampling anything.
 
     Parameters
     ----------
@@ -73,7 +74,7 @@ def simulate(
     linear_share: float = 0,
     levels: int = 0,
 ) -> Dataset:
-    """Draw a random DAG, and samples from an additive noise model on it.
+    """Sample a random DAG, and data from an additive noise model on it.
 
     The defaults follow the protocol of [1]_. The options from ``hidden`` on each break one
     assumption, after [2]_, and are off at 0. Each has a random stream of its own, so the graph,
@@ -165,13 +166,13 @@ def simulate(
     with blas_threads(1):  # threads change the rounding, and so the data
         X = solve(A, sigma2, n, noise, mechanism, standardize == "during", broken, rng)
     if measurement_error:
-        X = violations.mismeasured(X, measurement_error, rng["measurement_error"])
+        X = violations.add_measurement_error(X, measurement_error, rng["measurement_error"])
     if levels:
-        X = violations.rounded(X, levels)
+        X = violations.discretize(X, levels)
     if standardize == "after":
-        X = violations.standard(X)
+        X = violations.z_score(X)
 
-    # In causal order, any method that breaks ties by position would score perfectly.
+    # Shuffle the columns. In causal order, a method that breaks ties by position would be perfect.
     shuffle = rng["shuffle"].permutation(d)
     samples = pd.DataFrame(X[:, shuffle], columns=[f"x{j}" for j in range(d)])
     return Dataset(samples, A[np.ix_(shuffle, shuffle)].astype(int))

@@ -5,9 +5,15 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from score.simulation import violations
-from score.simulation.mechanisms import MECHANISMS, Mechanism, gaussian_process, linear, smooth
+from score.simulation.mechanisms import (
+    MECHANISMS,
+    Mechanism,
+    cheap_gaussian_process,
+    gaussian_process,
+    linear,
+)
 from score.simulation.noises import NOISES
-from score.simulation.violations import Violations, standard
+from score.simulation.violations import Violations, z_score
 
 
 def solve(
@@ -35,27 +41,27 @@ def solve(
         H = NOISES[noise](rng["hidden"], (n, d))
     warped = rng["post_nonlinear"].random(d) < broken.post_nonlinear
     for_warp = rng["post_nonlinear"].spawn(d)
-    straight = violations.linear_nodes(A, broken.linear_share, rng["linear_share"])
+    linear_nodes = violations.linear_nodes(A, broken.linear_share, rng["linear_share"])
     for_linear = rng["linear_share"].spawn(d)
     cancelled = violations.cancellations(A, broken.unfaithful, rng["unfaithful"])
-    seen: dict[tuple[int, int], np.ndarray] = {}  # what k responds to, where it is not X_j
+    inputs: dict[tuple[int, int], np.ndarray] = {}  # k's input from j, if that is not X_j
 
     for j in range(d):
         parents, children = np.flatnonzero(A[:, j]).tolist(), np.flatnonzero(A[j]).tolist()
         P = X[:, parents]
         for place, i in enumerate(parents):
-            P[:, place] = seen.pop((i, j), X[:, i])
+            P[:, place] = inputs.pop((i, j), X[:, i])
         onward = {k: cancelled[j, k] for k in children if (j, k) in cancelled}
         apart = sorted({i for sources in onward.values() for i in sources})
         silent = [i for parent in parents for i in cancelled.get((parent, j), [])]
         joint = ~np.isin(parents, apart + silent)
 
-        draw = MECHANISMS[mechanism]
-        f = _fixed(draw, rng["f"])
-        if j in straight:
-            f(P)  # spends this node's draws, so that later nodes keep theirs
-            draw, f = linear, _fixed(linear, for_linear[j])
-        # A parent that is left out is held at 0, so that f takes as many draws as with all.
+        sample_function = MECHANISMS[mechanism]
+        f = _with_fixed_randomness(sample_function, rng["f"])
+        if j in linear_nodes:
+            f(P)  # use up this node's random numbers, so that later nodes' do not change
+            sample_function, f = linear, _with_fixed_randomness(linear, for_linear[j])
+        # A parent that is left out is held at 0, so that f uses the same random numbers.
         u = {i: f(P * np.equal(parents, i)) for i in apart}
         rest = np.sqrt(sigma2[j]) * NOISES[noise](rng["noise"], n)
         if joint.any():
@@ -63,7 +69,7 @@ def solve(
                 rest *= violations.noise_scale(P[:, joint], h, rng["heteroscedastic"])
             rest += f(P * joint)
         if confounders[:, j].any():
-            g = smooth if draw is gaussian_process else draw
+            g = cheap_gaussian_process if sample_function is gaussian_process else sample_function
             rest += violations.confounding(H[:, confounders[:, j]], g, rng["hidden"])
 
         x = sum(u.values(), rest)
@@ -71,19 +77,21 @@ def solve(
             x = violations.warp(x, for_warp[j])
         if broken.autocorrelation:
             x = violations.autoregressive(x, broken.autocorrelation)
-        X[:, j] = standard(x) if rescale else x
+        X[:, j] = z_score(x) if rescale else x
         for k, sources in onward.items():
             remainder = sum((u[i] for i in apart if i not in sources), rest)
-            seen[j, k] = standard(remainder) if rescale else remainder
+            inputs[j, k] = z_score(remainder) if rescale else remainder
     return X
 
 
-def _fixed(draw: Mechanism, rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
-    """``draw`` with the same random numbers at every call. ``rng`` moves on as after one."""
+def _with_fixed_randomness(
+    sample_function: Mechanism, rng: np.random.Generator
+) -> Callable[[np.ndarray], np.ndarray]:
+    """A function that uses the same random numbers at every call. ``rng`` advances only once."""
     start = rng.bit_generator.state
 
     def f(P: np.ndarray) -> np.ndarray:
         rng.bit_generator.state = start
-        return draw(P, rng)
+        return sample_function(P, rng)
 
     return f

@@ -14,7 +14,7 @@ Mechanism = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
 
 def gaussian_process(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One joint draw over all parents, with kernel exp(-|a - b|² / 2)."""
+    """One joint sample over all parents, with kernel exp(-|a - b|² / 2)."""
     n = len(P)
     if n > EXACT_ROWS:
         return fourier_features(P, rng)
@@ -35,8 +35,8 @@ def fourier_features(
     return np.concatenate([np.cos(rows @ omega + phase, dtype="f4") @ weight for rows in chunks])
 
 
-def smooth(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A rough and cheap draw of that process, for where a node needs many."""
+def cheap_gaussian_process(P: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A rough approximation with few features, for a node that needs many functions."""
     return fourier_features(P, rng, features=64)
 
 

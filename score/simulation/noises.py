@@ -1,4 +1,4 @@
-"""Noise distributions. Each draws n values of mean 0 and variance 1."""
+"""Noise distributions. Each samples n values of mean 0 and variance 1."""
 
 import numpy as np
 

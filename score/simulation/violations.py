@@ -8,10 +8,10 @@ import numpy as np
 
 from score.core.errors import InputError
 from score.core.options import check_count
-from score.simulation.mechanisms import Mechanism, smooth
+from score.simulation.mechanisms import Mechanism, cheap_gaussian_process
 
-# Far past any use, and low enough that nothing overflows. The other options end at 1.
-_MOST = {"measurement_error": 1e6, "heteroscedastic": 10, "levels": 1e9}
+# These bounds are beyond any real use, but prevent overflow. The other options' bound is 1.
+_UPPER_BOUNDS = {"measurement_error": 1e6, "heteroscedastic": 10, "levels": 1e9}
 
 #: For an edge (j, k), the nodes i whose edge i → k cancels the path i → j → k.
 Cancellations = dict[tuple[int, int], list[int]]
@@ -21,7 +21,7 @@ Cancellations = dict[tuple[int, int], list[int]]
 class Violations:
     """The checked options of ``simulate`` that break an assumption. Each is off at 0.
 
-    Their random streams are dealt in this order, so a new one goes last.
+    They get their random streams in this order, so add a new option at the end.
     """
 
     hidden: float = 0
@@ -35,7 +35,7 @@ class Violations:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            most = _MOST.get(name, 1)
+            most = _UPPER_BOUNDS.get(name, 1)
             number = isinstance(value, Real) and not isinstance(value, bool)
             if not (number and 0 <= value <= most):
                 raise InputError(f"{name} must be a number from 0 to {most:,.0f}, not {value!r}")
@@ -62,22 +62,22 @@ def confounding(H: np.ndarray, mechanism: Mechanism, rng: np.random.Generator) -
 
     It is a sum, because a joint function of many roots is as good as independent of each of them.
     """
-    terms = [standard(mechanism(h[:, None], rng)) for h in H.T]
+    terms = [z_score(mechanism(h[:, None], rng)) for h in H.T]
     return np.sum(terms, axis=0) / np.sqrt(len(terms))
 
 
 def noise_scale(P: np.ndarray, h: float, rng: np.random.Generator) -> np.ndarray:
     """exp(h·g(P)) (n,), for a random smooth g of the parents P (n, m) with |g| < 2."""
-    # Over √m, g varies as slowly with many parents as with one.
-    g = standard(smooth(standard(P) / np.sqrt(P.shape[1]), rng))
+    # Dividing by √m makes g vary as slowly with many parents as with one.
+    g = z_score(cheap_gaussian_process(z_score(P) / np.sqrt(P.shape[1]), rng))
     return np.exp(h * 2 * np.tanh(g / 2))
 
 
 def warp(x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A random increasing function of x, with slopes in [1/9, 9], that keeps mean and variance."""
     a, b, c = rng.uniform([2, 1, -1.5], [4, 2, 1.5])
-    z = standard(x)
-    return x.mean() + x.std() * standard(z + a * np.tanh(b * (z - c)))
+    z = z_score(x)
+    return x.mean() + x.std() * z_score(z + a * np.tanh(b * (z - c)))
 
 
 def cancellations(A: np.ndarray, p: float, rng: np.random.Generator) -> Cancellations:
@@ -112,17 +112,17 @@ def autoregressive(x: np.ndarray, a: float) -> np.ndarray:
     return lfilter([1], [1, -a], x)
 
 
-def mismeasured(X: np.ndarray, gamma: float, rng: np.random.Generator) -> np.ndarray:
+def add_measurement_error(X: np.ndarray, gamma: float, rng: np.random.Generator) -> np.ndarray:
     """X (n, d) plus Gaussian noise with gamma times each column's variance."""
     return X + np.sqrt(gamma) * X.std(axis=0) * rng.standard_normal(X.shape)
 
 
-def rounded(X: np.ndarray, k: int) -> np.ndarray:
+def discretize(X: np.ndarray, k: int) -> np.ndarray:
     """Each column at the nearest of k equally spaced values, from its least to its greatest."""
     low, step = X.min(axis=0), np.ptp(X, axis=0) / (k - 1)
     return low + step * np.round((X - low) / step)
 
 
-def standard(X: np.ndarray) -> np.ndarray:
+def z_score(X: np.ndarray) -> np.ndarray:
     """A vector, or each column, at mean 0 and variance 1."""
     return (X - X.mean(axis=0)) / X.std(axis=0)

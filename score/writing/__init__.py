@@ -1,1 +1,1 @@
-"""Text made inert for each format, and files that appear whole or not at all."""
+"""Escaping for each output format, and atomic writing of files."""

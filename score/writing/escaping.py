@@ -1,4 +1,4 @@
-"""Users' text made inert for each format that we write. HTML is left to Jinja's autoescape."""
+"""Escape users' text for each format that we write. HTML is left to Jinja's autoescape."""
 
 import re
 import unicodedata
@@ -81,7 +81,7 @@ def latex(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """For a paragraph or a table's cell. An underscore inside a word is already inert."""
+    """For a paragraph or a table's cell. An underscore inside a word needs no escape."""
     escaped = re.sub(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 

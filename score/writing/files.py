@@ -1,4 +1,4 @@
-"""Put finished files into a folder, so that a failure never leaves half of one."""
+"""Write files atomically, so that a failure never leaves half of one."""
 
 import os
 import platform

@@ -1,4 +1,4 @@
-"""The one writer of LaTeX tables. Text stays text, unless ``typeset`` is told of mathematics."""
+"""Write LaTeX tables. All text is escaped, unless ``typeset`` is called with ``math=True``."""
 
 import re
 from collections.abc import Iterable, Sequence

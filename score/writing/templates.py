@@ -1,4 +1,4 @@
-"""The one set-up of Jinja, which escapes users' text for HTML."""
+"""The Jinja environment of every report. It escapes users' text for HTML."""
 
 from pathlib import Path
 

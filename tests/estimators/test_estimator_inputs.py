@@ -13,7 +13,7 @@ from sklearn.base import clone
 import score
 from score.core.graphs import causal_order, complete_dag
 from score.core.options import check_choice
-from score.estimators.base import placed
+from score.estimators.base import expand_estimate
 from score.estimators.offsets import offsets
 
 pytestmark = pytest.mark.filterwarnings("ignore:constant")
@@ -53,7 +53,7 @@ def test_placing_keeps_the_methods_order_and_every_tier(kinds, random):
     columns = np.flatnonzero(varies)
     wish = random.sample(range(len(columns)), len(columns))
     inner = causal_order(before[np.ix_(columns, columns)], prefer=wish)
-    order = placed(score.Estimate(order=inner), columns, before).order
+    order = expand_estimate(score.Estimate(order=inner), columns, before).order
     assert not (before & ~complete_dag(order)).any()
     assert order[varies[order] == 1].tolist() == columns[inner].tolist()
 

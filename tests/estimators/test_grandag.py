@@ -11,7 +11,7 @@ from score.estimators.grandag import networks as nets
 from score.estimators.grandag import trees
 from score.estimators.grandag.training import strongest_dag
 from score.estimators.grandag.trees import importances, tree_neighbours
-from score.numerics import lanes
+from score.numerics import simd
 
 D, H = 6, nets.H
 
@@ -114,7 +114,7 @@ def test_a_tree_matches_the_naive_one(m):
     rng = np.random.default_rng(m)
     X, uniforms = rng.normal(size=(120, m)).astype("f4"), rng.random(71, "f4")
     y = (np.sin(2 * X[:, -1]) + X[:, 0] + 0.2 * rng.normal(size=120)).astype("f4")
-    wide = lanes.padded(X)
+    wide = simd.padded(X)
     total = np.zeros(wide.shape[1])
     # One offset for all nodes: a tie may swap two sides, and so the order in which they grow.
     trees._grow(wide, y, m, uniforms, np.full(120, 7), total)
@@ -126,14 +126,14 @@ def test_a_tree_matches_the_naive_one(m):
 
 def test_the_trees_draw_what_the_generator_would():
     bits, rng = np.random.default_rng(0).bit_generator.random_raw(50), np.random.default_rng(0)
-    uniforms, offsets = trees._draws(bits.view(np.uint32), 60)
+    uniforms, offsets = trees._random_numbers(bits.view(np.uint32), 60)
     assert np.array_equal(uniforms, rng.random(60, np.float32))
     assert np.array_equal(offsets, rng.integers(0, trees.UNIFORMS, 40))
 
 
-def test_cached_trees_are_renewed_when_the_lanes_change():
-    source = Path(lanes.__file__).read_text(encoding="utf-8")
-    assert f"{zlib.crc32(source.encode()):08x}" == trees.LANES_CRC
+def test_cached_trees_are_renewed_when_the_simd_code_changes():
+    source = Path(simd.__file__).read_text(encoding="utf-8")
+    assert f"{zlib.crc32(source.encode()):08x}" == trees.SIMD_CRC
 
 
 def test_tree_importances_match_scikit_learn():

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-_LANE = 7.0  # the height taken by an edge that passes through a layer, in points
+_EDGE_HEIGHT = 7.0  # the height taken by an edge that passes through a layer, in points
 _GAP = 12.0
 _MAX_WAYPOINTS = 5000
 _SWEEPS = 12
@@ -53,7 +53,7 @@ def place(
     for part in sorted(nx.connected_components(chains), key=len, reverse=True):
         first = next(name for name in nodes if name in part)
         size = {
-            v: heights[v] + _GAP if isinstance(v, str) else _LANE
+            v: heights[v] + _GAP if isinstance(v, str) else _EDGE_HEIGHT
             for v in nx.dfs_preorder_nodes(chains, first)
         }
         local = _arrange(chains, layer, size)
@@ -72,11 +72,11 @@ def _arrange(
         columns.setdefault(layer[v], []).append(v)
     y: dict[Hashable, float] = {}
 
-    def pack(column: list[Hashable], wish: Mapping[Hashable, float]) -> None:
-        column.sort(key=wish.__getitem__)
+    def pack(column: list[Hashable], target: Mapping[Hashable, float]) -> None:
+        column.sort(key=target.__getitem__)
         sizes = np.array([size[v] for v in column])
         offset = sizes.cumsum() - sizes / 2
-        fitted = isotonic_regression(np.array([wish[v] for v in column]) - offset).x + offset
+        fitted = isotonic_regression(np.array([target[v] for v in column]) - offset).x + offset
         y.update(zip(column, fitted.tolist(), strict=True))
 
     for column in columns.values():
@@ -84,10 +84,10 @@ def _arrange(
     for sweep in range(2 * _SWEEPS):
         side = 1 if sweep % 2 else -1
         for k in sorted(columns, reverse=side == 1):
-            wish = {}
+            target = {}
             for v in columns[k]:
                 # One side at a time untangles; both sides at once then straightens.
                 near = [u for u in chains[v] if sweep >= _SWEEPS or (layer[u] - k) * side > 0]
-                wish[v] = fmean(y[u] for u in near or chains[v])
-            pack(columns[k], wish)
+                target[v] = fmean(y[u] for u in near or chains[v])
+            pack(columns[k], target)
     return y

@@ -45,16 +45,16 @@ def image(graph: nx.DiGraph, kind: str) -> bytes:
     """The picture as "png" or "svg". The SVG keeps text as text, for the viewer's own fonts."""
     buffer = io.BytesIO()
     with matplotlib.style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "score"}]):
-        figure = draw(graph, Figure())
+        figure = plot_graph(graph, Figure())
         width, height = figure.get_size_inches()
         dpi = min(150, (_MAX_PIXELS / (width * height)) ** 0.5, 30_000 / max(width, height))
         undated = {"Date": None} if kind == "svg" else None
-        with _any_glyph():
+        with _ignoring_missing_glyphs():
             figure.savefig(buffer, format=kind, dpi=dpi, metadata=undated)
     return buffer.getvalue()
 
 
-def draw(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
+def plot_graph(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
     """Draw the nodes in the graph's own order. A figure is resized; an Axes is fitted into."""
     installed = {font.name for font in fontManager.ttflist}
     family = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed), "sans-serif"]
@@ -98,7 +98,7 @@ def draw(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
 
 
 @contextmanager
-def _any_glyph() -> Iterator[None]:
+def _ignoring_missing_glyphs() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
@@ -106,7 +106,8 @@ def _any_glyph() -> Iterator[None]:
 
 def _legend(graph: nx.DiGraph) -> Iterator[str]:
     if any(
-        doubt and not graph.has_edge(b, a) for a, b, doubt in graph.edges(data="direction_doubtful")
+        caution and not graph.has_edge(b, a)
+        for a, b, caution in graph.edges(data="direction_doubtful")
     ):
         yield "Orange, with a hollow head: the direction is doubtful"
     if any("direction_stability" in edge for edge in graph.edges.values()):
@@ -120,7 +121,7 @@ def _wrapped(label: str) -> str:
 def _box(label: str, family: list[str]) -> _Box:
     lines = label.splitlines() or [" "]
     font = FontProperties(family=family, size=_FONT)
-    with _any_glyph():
+    with _ignoring_missing_glyphs():
         widths = [text_to_path.get_text_width_height_descent(s, font, False)[0] for s in lines]
     wide = [_FONT * sum(unicodedata.east_asian_width(c) == "W" for c in s) for s in lines]
     return _Box("\n".join(lines), max(*widths, *wide, 14) + 16, 12.5 * len(lines) + 10)
@@ -191,15 +192,15 @@ def _draw_edges(
         doubtful = forward != backward and edge.get("direction_doubtful", False)
         colour = _MUTED if forward and backward else _DOUBT if doubtful else _LINE
         path = Path([*points, end], [*codes, Path.LINETO])
-        look: dict[str, Any] = {
+        stroke: dict[str, Any] = {
             "linewidth": zoom * (1 if len(placement.routes) < 80 else 0.6),
             "edgecolor": colour,
         }
         style = _DASHED if share < 0.5 else _DOTTED if doubtful else "-"
-        ax.add_artist(PathPatch(path, fill=False, linestyle=style, **look))
+        ax.add_artist(PathPatch(path, fill=False, linestyle=style, **stroke))
         if forward != backward:  # drawn apart, or a broken line would break its outline too
             (x, y), back = (end, -7) if forward else (start, 7)
             head = [(x, y), (x + back, y - 2.8), (x + back, y + 2.8)]
             ax.add_artist(
-                Polygon(head, facecolor="white" if doubtful else colour, zorder=1.5, **look)
+                Polygon(head, facecolor="white" if doubtful else colour, zorder=1.5, **stroke)
             )

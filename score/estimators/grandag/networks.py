@@ -5,7 +5,8 @@ weights come last, one run of H for each of its counts[j] inputs, the columns in
 Masking an input moves the last run into its place, so masked inputs cost nothing.
 Activations are (H, B), with the batch innermost, where the loops vectorise.
 
-Naive twin: ``naive`` in tests/test_grandag.py, whose finite differences check every gradient.
+Naive twin: ``naive`` in tests/estimators/test_grandag.py. Its finite differences check every
+gradient.
 """
 
 import numpy as np
@@ -23,7 +24,7 @@ SERIES = 1 / np.cumprod(np.arange(1.0, 10))  # 1/1!, ..., 1/9!
 W2, W3, B1, B2, B3, LOG_SD = 0, H * H, H * H + H, H * H + 2 * H, H * H + 3 * H, H * H + 3 * H + 1
 FIRST = LOG_SD + 1
 
-# Under fastmath, fresh and cached code round alike only if both are inlined.
+# With fastmath, freshly compiled code and cached code round identically only if inlined.
 inlined = compiled(fastmath=True, forceinline=True, error_model="numpy")
 
 

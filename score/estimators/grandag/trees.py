@@ -1,8 +1,9 @@
 """Neighbour selection by the importances of extremely randomised trees (Geurts et al. 2006).
 
 Only importances are needed, so no tree is stored, and every column's split is tried in one
-vectorised pass over a node's rows. Naive twins: ``naive_tree`` and scikit-learn's forest, in
-tests/test_grandag.py.
+vectorised pass over a node's rows.
+
+Naive twins: ``naive_tree`` and scikit-learn's forest, in tests/estimators/test_grandag.py.
 """
 
 from collections.abc import Iterator
@@ -11,11 +12,11 @@ import numpy as np
 
 from score.core.parallel import thread_map
 from score.numerics.compiling import compiled
-from score.numerics.lanes import WIDTH, full, if_at_most, load, padded, store
+from score.numerics.simd import WIDTH, full, if_at_most, load, padded, store
 
-# Numba renews this file's cached code only when this file changes, and that code includes
-# lanes.py's. So a test keeps this checksum current.
-LANES_CRC = "79540737"
+# Numba recompiles this file only when its text changes, but the compiled code includes simd.py's.
+# A test compares this checksum with simd.py, so an edit there forces an edit here.
+SIMD_CRC = "154e497e"
 
 THRESHOLD = 0.75
 MOST_NEIGHBOURS = 20
@@ -53,7 +54,7 @@ def importances(
 ) -> Iterator[np.ndarray]:
     """(m,): each column of X (n, m)'s share of the variance of y that fully grown trees remove.
 
-    One is given after each of the ``batches`` of trees, from all the trees so far.
+    It yields the shares after each batch of trees, computed from all the trees so far.
     """
     n, m = X.shape
     wide = padded((X - X.mean(axis=0)) / X.std(axis=0))
@@ -62,13 +63,22 @@ def importances(
     for trees in batches:
         for _ in range(trees):
             bits = rng.bit_generator.random_raw((UNIFORMS + len(total) + n + 1) // 2)
-            _grow(wide, target, m, *_draws(bits.view(np.uint32), UNIFORMS + len(total)), total)
+            _grow(
+                wide,
+                target,
+                m,
+                *_random_numbers(bits.view(np.uint32), UNIFORMS + len(total)),
+                total,
+            )
         yield total[:m] / total.sum()
 
 
 @compiled()
-def _draws(bits: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """So many uniforms, then offsets. The generator's own methods take three times as long."""
+def _random_numbers(bits: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Turn random bits into ``count`` uniforms, and the remaining bits into offsets.
+
+    The generator's own methods take three times as long.
+    """
     uniforms, offsets = np.empty(count, "f4"), np.empty(len(bits) - count, np.int64)
     for k in range(count):
         uniforms[k] = np.float32(np.int32(bits[k] >> 8)) * np.float32(2.0**-24)

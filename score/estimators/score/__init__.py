@@ -8,7 +8,7 @@ import numpy as np
 from score.core.contracts import Estimate
 from score.core.options import check_positive, one_of
 from score.core.prior import Constraints, Prior
-from score.estimators.ordering import KernelRows, hessian_variance, leaf_order
+from score.estimators.ordering import SteinBlocks, hessian_variance, leaf_order
 from score.estimators.pruning import PruningEstimator, join_notes
 from score.estimators.score.das import SCREENS
 from score.numerics.additive import AdditiveModels
@@ -120,7 +120,7 @@ class SCORE(PruningEstimator):
         super().__setstate__({"screen": "mean"} | state if state["pruner"] == "stein" else state)
 
     def _fit(self, X: np.ndarray, known: Constraints, n_jobs: int) -> Estimate:
-        blocks, note = KernelRows(self.eta, self.stein).split(X)
+        blocks, note = SteinBlocks(self.eta, self.stein).split(X)
         if self.pruner != "stein":
             self._check_size(*X.shape)
         order = leaf_order(blocks, partial(self._criterion, eta=self.eta), known.before, n_jobs)

@@ -1,7 +1,7 @@
 """DAS's screen (Montagna et al. 2023): candidate parents from the rows of the Hessian of log p.
 
 At a leaf l, the entry (l, j) is zero unless j is a parent: Lemma 1(ii) of Rolland et al. 2022.
-Naive twin: ``literal_screen`` in tests/test_das.py.
+Naive twin: ``literal_screen`` in tests/estimators/test_das.py.
 """
 
 from collections.abc import Callable
@@ -21,12 +21,12 @@ def median_screen(
     blocks: list[np.ndarray], order: np.ndarray, allowed: np.ndarray, eta: float, n_jobs: int = 1
 ) -> np.ndarray:
     """Boolean (d, d), by the authors' rule: one Hessian of all columns, ranked by its medians."""
-    # The factors of many blocks would not fit in memory together, so those are made again.
+    # The Cholesky factors of many blocks would not fit in memory, so they are redone for each leaf.
     shared = [Stein(blocks[0], eta)] if len(blocks) == 1 else []
 
     def parents(columns: np.ndarray) -> np.ndarray:
         l = columns[-1]
-        columns = columns[allowed[columns, l] | (columns == l)]  # what is ruled out takes no rank
+        columns = columns[allowed[columns, l] | (columns == l)]  # rank only the allowed parents
         steins = shared or (Stein(X, eta) for X in blocks)
         H = np.vstack([stein.hessian_row(l)[:, columns] for stein in steins])
         top = np.argsort(-abs(np.median(H, axis=0)))[: MOST_PARENTS + 1]

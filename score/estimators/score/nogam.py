@@ -1,6 +1,6 @@
 """NoGAM (Montagna et al. 2023): a leaf's score is a function of its own noise.
 
-Naive twin of both regressions: scikit-learn's ``KernelRidge``, in tests/test_stein.py.
+Naive twin of both regressions: scikit-learn's ``KernelRidge``, in tests/numerics/test_stein.py.
 """
 
 import numpy as np

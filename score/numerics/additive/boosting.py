@@ -1,6 +1,6 @@
 """CAM's neighbour selection: componentwise L2 boosting with P-splines.
 
-Naive twin: explicit (n, n) smoothers, in tests/test_additive.py.
+Naive twin: explicit (n, n) smoothers, in tests/numerics/test_additive.py.
 """
 
 import numpy as np
@@ -40,7 +40,7 @@ def learner(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     D = np.diff(np.eye(SIZE), 2, axis=0)
     gram = B.T @ B
     e, V = eigh(gram, gram + D.T @ D)
-    seen = e > 1e-10  # an interval with no data leaves a direction unseen
+    seen = e > 1e-10  # an interval with no data gives a zero eigenvalue
     e = e.clip(1e-10, 1 - 1e-15)
     log_odds = np.where(seen, np.log(e / (1 - e)), -np.inf)
     low, high = -30.0, 30.0

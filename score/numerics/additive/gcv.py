@@ -4,7 +4,7 @@ The model has p coefficients in m terms. G (p, p) is the Gram matrix of the cent
 their product with the centred response, and yy its sum of squares. Coefficient i belongs to
 term[i] and has the penalty S_i = exp(rho[term[i]]) · s[i].
 
-Naive twin of the derivatives: finite differences, in tests/test_additive.py.
+Naive twin of the derivatives: finite differences, in tests/numerics/test_additive.py.
 """
 
 import numpy as np
@@ -12,9 +12,9 @@ import numpy as np
 from score.numerics.compiling import compiled
 from score.numerics.lapack import factorise, invert, square
 
-# Numba renews this file's cached code only when this file changes, and that code includes
-# lapack.py's. So a test keeps this checksum current.
-LAPACK_CRC = "136c75fd"
+# Numba recompiles this file only when its text changes, but the compiled code includes lapack.py's.
+# A test compares this checksum with lapack.py, so an edit there forces an edit here.
+LAPACK_CRC = "fb73d7dc"
 
 MAX_STEP = 3.0
 MAX_ITERATIONS = 100
@@ -48,7 +48,7 @@ def solve(
     return np.log(n * rss / df**2), V, beta, rss, df
 
 
-# Under fastmath, fresh and cached code round alike only if both are inlined.
+# With fastmath, freshly compiled code and cached code round identically only if this is inlined.
 @compiled(fastmath=True, forceinline=True)
 def derivatives(
     V: np.ndarray, beta: np.ndarray, rss: float, df: float, S: np.ndarray, term: np.ndarray

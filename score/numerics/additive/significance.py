@@ -1,6 +1,7 @@
 """The test that a smooth term is zero (Wood 2013), in logs, since strong terms' p-values underflow.
 
-Naive twins: simulation in tests/test_additive.py, and quadrature in tests/test_edge_scores.py.
+Naive twins: simulation in tests/numerics/test_additive.py, and quadrature in
+tests/estimators/test_edge_scores.py.
 """
 
 from functools import cache

@@ -1,6 +1,7 @@
 """One-dimensional thin-plate regression splines (Wood 2003), in time linear in n.
 
-Naive twins: the whole cubic matrix and its eigendecomposition, in tests/test_additive.py.
+Naive twins: the whole cubic matrix and its eigendecomposition, in
+tests/numerics/test_additive.py.
 """
 
 from dataclasses import dataclass
@@ -66,7 +67,7 @@ class Basis:
     def start(self) -> float:
         """The log smoothing parameter that leaves the penalised columns 28% of their freedom.
 
-        GCV has several local minima. mgcv starts about here, so this most often finds its one.
+        GCV has several local minima. mgcv starts near this value, so we usually find its minimum.
         """
         if len(self.penalty) == 1:
             return 0.0
@@ -89,7 +90,7 @@ class ThinPlate:
             knots = knots[np.linspace(0, len(knots) - 1, MAX_KNOTS).round().astype(int)]
         self.knots = knots
         D, U = leading_eigenpairs(knots, min(MAX_DIMENSION, len(knots)))
-        real = np.abs(D) > 1e-13 * np.abs(D[0])  # beside a huge outlier the rest is rounding
+        real = np.abs(D) > 1e-13 * np.abs(D[0])  # smaller eigenvalues are rounding error
         self.D, self.U = D[real], U[:, real]
 
     def raw(self, x: np.ndarray) -> np.ndarray:

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import stats
 from scipy.interpolate import BSpline
 
-LEAST = 0.2  # the correlation of neighbouring ranks that matters
+MIN_CORRELATION = 0.2  # the correlation of neighbouring ranks that matters
 LEVEL = 0.001  # over all columns
 # In a sorted table: how much better the next rows must predict a row than those LAG away.
 LAG = 4
-LEAST_RATIO = 1.12
+MIN_RATIO = 1.12
 _MAX_ROWS = 20_000
 
 
@@ -51,7 +51,7 @@ def _excess(x: np.ndarray, z: float) -> float:
     u = stats.rankdata(x) - (len(x) + 1) / 2
     # Among a few rare values, one pair of neighbours is a large correlation, but no evidence.
     error = max(1 / np.sqrt(len(x)), np.sqrt(np.sum((u[1:] * u[:-1]) ** 2)) / (u @ u))
-    return u[1:] @ u[:-1] / (u @ u) / max(LEAST, min(z * error, 0.95))
+    return u[1:] @ u[:-1] / (u @ u) / max(MIN_CORRELATION, min(z * error, 0.95))
 
 
 def _detrended(X: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -89,4 +89,4 @@ def _sorted_excess(x: np.ndarray, keys: np.ndarray, z: float) -> float:
     if not (near.any() and far.any()):
         return 0.0
     error = np.std(far / far.mean() - near / near.mean()) / np.sqrt(len(near))
-    return np.log(far.mean() / near.mean()) / max(np.log(LEAST_RATIO), z * error)
+    return np.log(far.mean() / near.mean()) / max(np.log(MIN_RATIO), z * error)

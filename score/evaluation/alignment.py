@@ -1,6 +1,7 @@
-"""The graphs that users hold, as matrices over the same variables.
+"""Convert two graphs of any supported type to matrices over the same variables.
 
-Objects of higher layers and of other packages are known by their attributes, so none is imported.
+Objects from higher layers and other packages are recognised by their attributes, so that those
+packages need not be imported.
 """
 
 import os
@@ -16,42 +17,49 @@ from score.core.contracts import Dataset, Estimate
 from score.core.errors import DataWarning, InputError, listing, unknown
 from score.core.graphs import check_adjacency, check_order
 from score.reading.edges import ENDS, check_variables, is_undirected, networkx_edges
-from score.reading.names import speller
+from score.reading.names import name_matcher
 
 
 @dataclass(frozen=True, eq=False)
-class Operand:
+class GraphInput:
     """One side of a comparison. ``order`` holds names, or positions in ``matrix``.
 
-    listed: it is a list of edges, so its variables have no positions, and some may be left out.
-    numbered: its names are only those that a library gives to columns that have none.
+    what: how messages name it, such as "the estimate".
+    is_edge_list: its variables have no positions, and those with no edge may be left out.
+    has_default_names: its names are placeholders, such as x0 and x1, that a library made up.
     """
 
     what: str
     matrix: np.ndarray | None
     names: list[str] | None = None
-    listed: bool = False
-    numbered: bool = False
+    is_edge_list: bool = False
+    has_default_names: bool = False
     order: Any = None
     scores: Any = None
     notes: Sequence[str] = ()
 
 
-def operand(graph: Any, what: str) -> Operand:
-    if isinstance(graph, Operand):
+def as_graph_input(graph: Any, what: str) -> GraphInput:
+    if isinstance(graph, GraphInput):
         return graph
     if isinstance(graph, str | os.PathLike):
         from score.reading.graphs import read_graph
 
         frame = read_graph(graph)
-        listed = frame.attrs["kind"] == "edges"
-        return Operand(what, frame.to_numpy(), list(frame), listed, notes=frame.attrs["notes"])
+        is_edge_list = frame.attrs["kind"] == "edges"
+        return GraphInput(
+            what, frame.to_numpy(), list(frame), is_edge_list, notes=frame.attrs["notes"]
+        )
     if graph is None:
-        return Operand(what, None)
+        return GraphInput(what, None)
     if isinstance(graph, Estimate):
-        return replace(operand(graph.adjacency, what), order=graph.order, scores=graph.scores)
+        return replace(
+            as_graph_input(graph.adjacency, what), order=graph.order, scores=graph.scores
+        )
     if isinstance(graph, Dataset):
-        return _named(operand(graph.adjacency, what), getattr(graph.samples, "columns", None))
+        return _with_names(
+            as_graph_input(graph.adjacency, what), getattr(graph.samples, "columns", None)
+        )
     if hasattr(graph, "columns") and hasattr(graph, "index"):
         return _from_frame(graph, what)
     if hasattr(graph, "is_directed") and hasattr(graph, "adj"):
@@ -59,7 +67,7 @@ def operand(graph: Any, what: str) -> Operand:
     if hasattr(graph, "to_networkx") and hasattr(graph, "adjacency"):  # a Discovery
         names = list(graph.adjacency.columns)
         order = [names.index(name) for name in graph.order]
-        return _named(Operand(what, check_adjacency(graph.adjacency), order=order), names)
+        return _with_names(GraphInput(what, check_adjacency(graph.adjacency), order=order), names)
     if hasattr(graph, "fit") or hasattr(graph, "learn"):
         return _from_model(graph, what)
     if hasattr(getattr(graph, "G", graph), "get_node_names"):
@@ -67,42 +75,47 @@ def operand(graph: Any, what: str) -> Operand:
     if isinstance(graph, list) and all(map(_is_named_pair, graph)):
         return _from_edges(graph, (), what)
     dense = graph.toarray() if hasattr(graph, "toarray") else graph
-    return Operand(what, check_adjacency(dense, what=what))
+    return GraphInput(what, check_adjacency(dense, what=what))
 
 
-def aligned(true: Operand, found: Operand) -> tuple[Operand, Operand]:
+def align(true: GraphInput, found: GraphInput) -> tuple[GraphInput, GraphInput]:
     """Both over the same variables, in the estimate's order unless it is a list of edges."""
     if true.matrix is None:
         raise InputError("the true graph is missing")
     if found.matrix is None:
-        return true, replace(found, names=true.names, listed=true.listed)
-    spare = found.names or true.names  # numbered ones, for an order to use
-    true, found = _named_for(true, found), _named_for(found, true)
+        return true, replace(found, names=true.names, is_edge_list=true.is_edge_list)
+    default_names = found.names or true.names  # an order may refer to these
+    true, found = _with_names_matching(true, found), _with_names_matching(found, true)
     if true.names is None or found.names is None:
         d, d_true = len(found.matrix), len(true.matrix)  # type: ignore[arg-type]
         if d != d_true:
             raise InputError(f"the estimate has {d} variables, the true graph {d_true}")
-        return true, replace(found, names=found.names or true.names or spare)
-    own, spelt = set(found.names), speller(true.names)
-    found = replace(found, names=[n if spelt(n) in own else spelt(n) for n in found.names])
+        return true, replace(found, names=found.names or true.names or default_names)
+    own, respell = set(found.names), name_matcher(true.names)
+    found = replace(found, names=[n if respell(n) in own else respell(n) for n in found.names])
     _check_same_variables(true, found)
-    first, second = (true, found) if found.listed else (found, true)
+    first, second = (true, found) if found.is_edge_list else (found, true)
     names = list(dict.fromkeys([*(first.names or ()), *(second.names or ())])) or [""]
-    return _over(true, names), replace(_over(found, names), listed=first.listed)
+    return _reindexed(true, names), replace(
+        _reindexed(found, names), is_edge_list=first.is_edge_list
+    )
 
 
-def positions(order: Any, found: Operand, d: int) -> np.ndarray | None:
-    """``order``, or else the estimate's own, as positions. Numbers in its own are never labels."""
+def order_positions(order: Any, found: GraphInput, d: int) -> np.ndarray | None:
+    """``order`` as column positions. If it is None, the estimate's own order is used.
+
+    Numbers in the estimate's own order are always positions, never labels.
+    """
     own, names = order is None, found.names
     if (order := found.order if own else order) is None:
         return None
     items = list(order) if np.iterable(order) else []
     labels = [str(item) for item in items]
-    if names and (found.listed or any(isinstance(item, str) for item in items)):
-        return np.array(_places(names, labels, "the graph", "the order"))
+    if names and (found.is_edge_list or any(isinstance(item, str) for item in items)):
+        return np.array(_indices_of(names, labels, "the graph", "the order"))
     if own or not names or sorted(labels) != sorted(names):
         return check_order(items, d)
-    by_label = _places(names, labels, "the graph", "the order")
+    by_label = _indices_of(names, labels, "the graph", "the order")
     if set(items) == set(range(d)) and items != by_label:
         raise InputError(
             "the order's numbers may be labels or positions, and the two differ; "
@@ -111,7 +124,7 @@ def positions(order: Any, found: Operand, d: int) -> np.ndarray | None:
     return np.array(by_label)
 
 
-def _from_frame(frame: Any, what: str) -> Operand:
+def _from_frame(frame: Any, what: str) -> GraphInput:
     """A labelled matrix, as pandas and gCastle have it, or a table of edges."""
     rows, columns = [str(label) for label in frame.index], [str(label) for label in frame.columns]
     if hasattr(frame, "iloc") and set(rows) != set(columns):
@@ -125,15 +138,17 @@ def _from_frame(frame: Any, what: str) -> Operand:
     if len(rows) == len(columns):
         if set(rows) != set(columns) and counting in (rows, columns):
             rows = columns = columns if rows == counting else rows
-        A = A[_places(rows, columns, f"{what}'s rows", f"{what}'s columns")]
-    return Operand(what, check_adjacency(A, what=what), columns, numbered=columns == counting)
+        A = A[_indices_of(rows, columns, f"{what}'s rows", f"{what}'s columns")]
+    return GraphInput(
+        what, check_adjacency(A, what=what), columns, has_default_names=columns == counting
+    )
 
 
 def _is_binary_square(frame: Any) -> bool:
     return frame.shape[0] == frame.shape[1] and bool(frame.isin([0, 1]).all(axis=None))
 
 
-def _from_edge_table(frame: Any, causes: Any, effects: Any, what: str) -> Operand:
+def _from_edge_table(frame: Any, causes: Any, effects: Any, what: str) -> GraphInput:
     if causes.isna().any() or effects.isna().any():
         raise InputError(f"{what} has an edge that lacks a cause or an effect")
     if "weight" in frame and (frame["weight"] == 0).any():
@@ -148,7 +163,7 @@ def _is_named_pair(item: Any) -> bool:
     return isinstance(item, tuple) and len(item) == 2 and all(isinstance(x, str) for x in item)
 
 
-def _from_edges(edges: Iterable[tuple[Any, Any]], nodes: Iterable[Any], what: str) -> Operand:
+def _from_edges(edges: Iterable[tuple[Any, Any]], nodes: Iterable[Any], what: str) -> GraphInput:
     pairs = [(str(cause), str(effect)) for cause, effect in edges]
     names = [str(node) for node in nodes] or list(dict.fromkeys(n for pair in pairs for n in pair))
     check_variables(len(names))
@@ -158,50 +173,54 @@ def _from_edges(edges: Iterable[tuple[Any, Any]], nodes: Iterable[Any], what: st
         if cause == effect:
             raise InputError(f"{what} has a self-loop at {cause!r}")
         A[index[cause], index[effect]] = 1
-    return Operand(what, A, names, listed=True)
+    return GraphInput(what, A, names, is_edge_list=True)
 
 
-def _from_model(model: Any, what: str) -> Operand:
+def _from_model(model: Any, what: str) -> GraphInput:
     if hasattr(model, "estimate_"):
-        return _named(operand(model.estimate_, what), getattr(model, "feature_names_in_", None))
+        return _with_names(
+            as_graph_input(model.estimate_, what), getattr(model, "feature_names_in_", None)
+        )
     if getattr(model, "causal_matrix", None) is not None:  # gCastle
-        return operand(model.causal_matrix, what)
+        return as_graph_input(model.causal_matrix, what)
     if getattr(model, "adjacency_matrix_", None) is not None and hasattr(model, "causal_order_"):
         B = np.asarray(model.adjacency_matrix_)  # lingam: effects are the rows, NaN is confounded
         A = check_adjacency(np.sign(abs(B.T)), what=what)
-        return Operand(what, A, order=model.causal_order_)
+        return GraphInput(what, A, order=model.causal_order_)
     raise InputError(f"{what} is a {type(model).__name__} that holds no graph; fit it first")
 
 
-def _from_causal_learn(graph: Any, what: str) -> Operand:
+def _from_causal_learn(graph: Any, what: str) -> GraphInput:
     marks, names = np.asarray(graph.graph), list(map(str, graph.get_node_names()))
     tails = marks == -1
     if not np.array_equal(marks != 0, tails | tails.T) or (abs(marks) > 1).any():
         raise InputError(f"{what} has circles or double arrows, which allow hidden common causes")
-    numbered = names == [f"X{j + 1}" for j in range(len(names))]
-    return Operand(what, check_adjacency(tails, what=what), names, numbered=numbered)
+    has_default_names = names == [f"X{j + 1}" for j in range(len(names))]
+    return GraphInput(
+        what, check_adjacency(tails, what=what), names, has_default_names=has_default_names
+    )
 
 
-def _named(graph: Operand, names: Iterable[Any] | None) -> Operand:
-    """With its table's names. Those that were made up for an array still match by position."""
+def _with_names(graph: GraphInput, names: Iterable[Any] | None) -> GraphInput:
+    """Give the graph its table's column names. Default names still match by position."""
     if names is None or graph.names:
         return graph
     labels = [str(name) for name in names]
-    return replace(graph, names=labels, numbered=labels in _numberings(len(labels)))
+    return replace(graph, names=labels, has_default_names=labels in _default_names(len(labels)))
 
 
-def _numberings(d: int) -> list[list[str]]:
+def _default_names(d: int) -> list[list[str]]:
     return [[f"{prefix}{j}" for j in range(d)] for prefix in ("", "x")]
 
 
-def _named_for(graph: Operand, other: Operand) -> Operand:
-    """A graph with no names of its own: numbered as ``other`` is, or else matched by position."""
-    if graph.matrix is None or (graph.names is not None and not graph.numbered):
+def _with_names_matching(graph: GraphInput, other: GraphInput) -> GraphInput:
+    """Give an unnamed graph the default names that ``other`` uses, or none to match by position."""
+    if graph.matrix is None or (graph.names is not None and not graph.has_default_names):
         return graph
     theirs = set(other.names or ())
-    if not other.listed:
+    if not other.is_edge_list:
         return graph if theirs == set(graph.names or ()) else replace(graph, names=None)
-    for names in (graph.names, *_numberings(len(graph.matrix))):
+    for names in (graph.names, *_default_names(len(graph.matrix))):
         if names and theirs <= set(names):
             return replace(graph, names=names)
     raise InputError(
@@ -210,21 +229,21 @@ def _named_for(graph: Operand, other: Operand) -> Operand:
     )
 
 
-def _check_same_variables(true: Operand, found: Operand) -> None:
+def _check_same_variables(true: GraphInput, found: GraphInput) -> None:
     """A matrix names every variable. A list of edges may leave out those that have none."""
     true_names, names = true.names or [], found.names or []
-    only_true, only_found = _lacking(true_names, names), _lacking(names, true_names)
+    only_true, only_found = _difference(true_names, names), _difference(names, true_names)
     for graph, absent in ((true, only_found), (found, only_true)):
         _refuse_repeats(graph.names or [], graph.what)
-        if absent and not graph.listed:
+        if absent and not graph.is_edge_list:
             raise InputError(
                 "the true graph and the estimate name different variables. "
                 f"In {graph.what}: {unknown('variable', absent[0], graph.names or ())}"
             )
     by_case = {name.casefold(): name for name in only_true}
     for name in only_found:
-        if twin := by_case.get(name.casefold()):
-            raise InputError(f"the estimate has {name!r} where the true graph has {twin!r}")
+        if other_case := by_case.get(name.casefold()):
+            raise InputError(f"the estimate has {name!r} where the true graph has {other_case!r}")
     if true_names and names and only_true == true_names:
         raise InputError(
             f"the graphs share no variable: the true one has {listing(map(repr, true_names), 4)}, "
@@ -233,12 +252,12 @@ def _check_same_variables(true: Operand, found: Operand) -> None:
         )
     A = np.asarray(found.matrix)
     linked = {names[j] for j in np.flatnonzero(A.any(axis=0) | A.any(axis=1))}
-    if strangers := listing(repr(name) for name in only_found if name in linked):
-        message = f"not in the true edge list, so taken to have no true edges: {strangers}"
+    if unlisted := listing(repr(name) for name in only_found if name in linked):
+        message = f"not in the true edge list, so taken to have no true edges: {unlisted}"
         warnings.warn(message, DataWarning, stacklevel=4)
 
 
-def _over(graph: Operand, names: list[str]) -> Operand:
+def _reindexed(graph: GraphInput, names: list[str]) -> GraphInput:
     if graph.names == names:
         return graph
     check_variables(len(names))
@@ -249,18 +268,18 @@ def _over(graph: Operand, names: list[str]) -> Operand:
     return replace(graph, matrix=A, names=names)
 
 
-def _places(names: list[str], wanted: list[str], here: str, there: str) -> list[int]:
+def _indices_of(names: list[str], wanted: list[str], here: str, there: str) -> list[int]:
     """Where each of ``wanted`` stands in ``names``. The two must hold the same names, once each."""
     for labels, others, place in ((wanted, names, there), (names, wanted, here)):
         _refuse_repeats(labels, place)
-        for name in _lacking(labels, others):
+        for name in _difference(labels, others):
             problem = unknown("variable", name, others)
             raise InputError(f"{here} and {there} name different variables: {problem}")
     index = {name: i for i, name in enumerate(names)}
     return [index[name] for name in wanted]
 
 
-def _lacking(names: list[str], others: list[str]) -> list[str]:
+def _difference(names: list[str], others: list[str]) -> list[str]:
     known = set(others)
     return [name for name in names if name not in known]
 

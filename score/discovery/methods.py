@@ -9,8 +9,8 @@ from score.plugins import catalogue
 
 
 @dataclass(frozen=True)
-class Traits:
-    """What a baseline's ``MODELS`` and ``SCORES`` say. By default, it says nothing."""
+class MethodTraits:
+    """The properties that a baseline declares in ``MODELS`` and ``SCORES``."""
 
     varying_noise: bool = False
     any_noise: bool = False
@@ -18,8 +18,8 @@ class Traits:
     log_odds: bool = False
 
     @classmethod
-    def of(cls, plugin: catalogue.Plugin) -> "Traits":
-        # An older plug-in may use these names for something else.
+    def of(cls, plugin: catalogue.Plugin) -> "MethodTraits":
+        # A plug-in may use these names for something else, so accept any value.
         models, scores = (getattr(plugin.module, name, ()) for name in ("MODELS", "SCORES"))
         words = list(map(str, models if isinstance(models, list | tuple | set) else [models]))
         return cls(
@@ -30,7 +30,7 @@ class Traits:
         )
 
 
-class Panel:
+class MethodList:
     """Baselines that can run on data with no true graph. The first one gives the answer."""
 
     def __init__(self, methods: str | Sequence[str]) -> None:
@@ -52,7 +52,7 @@ class Panel:
         """Every method's options, with the default of the first that has each."""
         return {key: value for p in self.plugins[::-1] for key, value in p.options().items()}
 
-    def shared_out(self, options: Mapping[str, Any]) -> list[dict[str, Any]]:
+    def options_per_method(self, options: Mapping[str, Any]) -> list[dict[str, Any]]:
         """Each option goes to every method that names it; one that none names, to the first."""
         named = self.options()
         return [
@@ -65,9 +65,9 @@ class Panel:
         ]
 
     def check_options(self, options: Mapping[str, Any]) -> None:
-        for plugin, own in zip(self.plugins, self.shared_out(options), strict=True):
+        for plugin, own in zip(self.plugins, self.options_per_method(options), strict=True):
             plugin.check_options(own)
 
-    def lacking(self, parameter: str) -> list[str]:
+    def not_accepting(self, parameter: str) -> list[str]:
         """The methods whose ``fit`` does not name ``parameter``."""
         return [plugin.name for plugin in self.plugins if not plugin.accepts(parameter)]

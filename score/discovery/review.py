@@ -1,4 +1,4 @@
-"""Where an answer should not be trusted, in words, the gravest first."""
+"""Check an estimate against the data, and word the warnings, the most serious first."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,18 +13,18 @@ from score.core.graphs import reachable
 from score.core.parallel import blas_threads
 from score.core.prior import Constraints
 from score.discovery.diagnostics import Diagnosis, diagnose
-from score.discovery.directions import Directions, judge
-from score.discovery.panel import Traits
+from score.discovery.directions import Directions, assess_directions
+from score.discovery.methods import MethodTraits
 from score.discovery.regression import Regressions
-from score.discovery.rows import serial_columns
+from score.discovery.serial_correlation import serial_columns
 from score.discovery.stability import Stability
-from score.discovery.table import alphabetical, coding_notes
-from score.estimators.forbidden import unjoined
+from score.discovery.table import coding_notes, with_sorted_levels
+from score.estimators.forbidden import missing_edge_warnings
 
-# Of a column and of its residuals, once the extreme 0.5% at each end are pulled in. A Gumbel
-# variable has 1.0 by this measure, and a log-normal one about 3.
+# A column is skewed if both it and its residuals exceed this, after clipping 0.5% at each end.
+# By this measure, a Gumbel variable has a skewness of 1.0, and a log-normal one about 3.
 SKEW = 1.5
-MOSTLY = 0.5  # the share of rows at one value
+TIED_SHARE = 0.5  # the share of rows at one value
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Review:
     samples: Samples
     A: np.ndarray
     known: Constraints
-    traits: Traits
+    traits: MethodTraits
     models: Regressions
     diagnosis: Diagnosis
     directions: Directions
@@ -43,15 +43,21 @@ class Review:
         undirected = "an undirected edge is listed in both directions, with directed = False"
         return coding_notes(self.samples) + [undirected] * bool((self.A & self.A.T).any())
 
-    def warnings(self, doubts: list[str]) -> list[str]:
-        """Ranked: what voids the graph, wrong edges, the table's ``doubts``, unproven edges."""
+    def warnings(self, cautions: list[str]) -> list[str]:
+        """All warnings, from those that invalidate the graph down to those on unproven edges.
+
+        ``cautions`` are the warnings about the table itself, which come in the middle.
+        """
         return [
             *self.dependent_rows(),
             *self.cycle(),
             *self.forbidden_arrows(),
-            *self.contrary(),
+            *self.reverse_fits_better(),
             *self.skew(),
-            *(doubt + self._touching(self.samples.doubted.get(doubt, ())) for doubt in doubts),
+            *(
+                caution + self._edges_at(self.samples.affected_columns.get(caution, ()))
+                for caution in cautions
+            ),
             *self.linear(),
             *self.residuals(),
         ]
@@ -63,12 +69,12 @@ class Review:
         return [
             f"neighbouring rows are correlated in {listing(map(repr, columns))}, but the methods "
             "assume independent rows, and will join unrelated series; if this is a time series, "
-            f"take differences between rows (in pandas, .diff()){self._touching(columns)}"
+            f"take differences between rows (in pandas, .diff()){self._edges_at(columns)}"
         ]
 
     def cycle(self) -> list[str]:
         arrows = self.A & ~self.A.T
-        edges = self._edges(np.argwhere(arrows & reachable(arrows).T))
+        edges = self._describe_edges(np.argwhere(arrows & reachable(arrows).T))
         said = "the method's graph has a cycle, so no order agrees with all of its edges"
         return [f"{said}: {edges}"] if edges else []
 
@@ -76,10 +82,12 @@ class Review:
         def unexplained(child: int, parents: tuple[int, ...]) -> float:
             return self.models.fit(child, parents).share
 
-        return unjoined(self.models.Z, self.A, self.known, self.samples.names, unexplained)
+        return missing_edge_warnings(
+            self.models.Z, self.A, self.known, self.samples.names, unexplained
+        )
 
-    def contrary(self) -> list[str]:
-        edges = self._edges(np.argwhere(self.directions.contrary))
+    def reverse_fits_better(self) -> list[str]:
+        edges = self._describe_edges(np.argwhere(self.directions.reverse_fits_better))
         said = f"the opposite direction fits the data better than {edges}"
         return [f"{said}; compare with --method score_flex"] if edges else []
 
@@ -92,7 +100,7 @@ class Review:
             parents = np.flatnonzero(self.A[:, j] & ~self.A[j]).tolist()[: self.models.most_parents]
             if j in self.models.levels or len(counts) == 2:
                 continue
-            if counts.max() > MOSTLY * len(z):
+            if counts.max() > TIED_SHARE * len(z):
                 tied.append(name)
             elif _is_skewed(z) and _is_skewed(self.models.fit(j, parents).values):
                 skewed.append(name)
@@ -102,33 +110,33 @@ class Review:
         ]
         return [
             f"{kind}: {listing(map(repr, names))}; the method may join such columns where they "
-            f"are independent, so {remedy}, or use --method score_flex{self._touching(names)}"
+            f"are independent, so {remedy}, or use --method score_flex{self._edges_at(names)}"
             for names, kind, remedy in found
             if names
         ]
 
     def linear(self) -> list[str]:
-        edges = self._edges(np.argwhere(self.directions.linear))
+        edges = self._describe_edges(np.argwhere(self.directions.linear))
         said = "nearly linear with Gaussian residuals, so the direction is not identifiable"
         return [f"{said}: {edges}"] if edges else []
 
     def residuals(self) -> list[str]:
         if self.traits.varying_noise or not self.diagnosis.dependent:
             return []
-        edges = self._edges(self.diagnosis.dependent, ranked=True)
+        edges = self._describe_edges(self.diagnosis.dependent, ranked=True)
         return [
             f"the effect's residuals depend on the cause in {edges}: the noise may not be "
             "additive, a cause may be missing, or the edge may be reversed; --method score_flex "
             "models noise that varies"
         ]
 
-    def _touching(self, names: Iterable[str]) -> str:
+    def _edges_at(self, names: Iterable[str]) -> str:
         chosen = np.isin(self.samples.names, list(names))
-        edges = self._edges(np.argwhere(self.A & (chosen[:, None] | chosen)))
+        edges = self._describe_edges(np.argwhere(self.A & (chosen[:, None] | chosen)))
         return f"; this concerns {edges}" if edges else ""
 
-    def _edges(self, edges: Iterable[Iterable[int]], ranked: bool = False) -> str:
-        """By name, the strongest first unless they are ``ranked`` already."""
+    def _describe_edges(self, edges: Iterable[Iterable[int]], ranked: bool = False) -> str:
+        """List the edges by name, the strongest first unless they are ``ranked`` already."""
         names, effects = self.samples.names, self.diagnosis.effects
         pairs = [(i, j) for i, j in edges if i < j or not self.A[j, i]]
         if not ranked:
@@ -141,16 +149,16 @@ def review(
     samples: Samples,
     found: Estimate,
     known: Constraints,
-    traits: Traits,
+    traits: MethodTraits,
     stability: Stability | None = None,
     n_jobs: int = 1,
 ) -> Review:
     """Measure an answer on ``samples``, whose columns all vary."""
-    A, shown = np.asarray(found.adjacency) != 0, alphabetical(samples)
+    A, shown = np.asarray(found.adjacency) != 0, with_sorted_levels(samples)
     with blas_threads(1):
         models = Regressions(shown.values, shown.levels)
         diagnosis = diagnose(models, A & ~A.T, shown.binary, n_jobs)
-        directions = judge(models, found, diagnosis, known, traits, stability, n_jobs)
+        directions = assess_directions(models, found, diagnosis, known, traits, stability, n_jobs)
     return Review(samples, A, known, traits, models, diagnosis, directions)
 
 

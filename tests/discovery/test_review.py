@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 
 import score
 from score.cli import main
-from score.discovery.rows import serial_columns
+from score.discovery.serial_correlation import serial_columns
 from score.plugins import catalogue
 
 pytestmark = pytest.mark.filterwarnings("ignore::score.errors.DataWarning")
