@@ -9,8 +9,10 @@ import numpy as np
 
 from score.core.equivalence import equivalence_class, is_cpdag
 from score.core.graphs import is_dag
+from score.evaluation.adjustment import parent_adjustment_mistakes
 
-_DIRECTION = "from row to column"
+# gadjid is faster up to about this root mean square of the nodes' degrees.
+_DENSE_DEGREE = 12
 
 
 def shd(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
@@ -68,9 +70,7 @@ def sid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
     """
     if graph is None or not (is_dag(truth) and is_dag(graph)):
         return None
-    if len(truth) == 1:  # gadjid panics
-        return 0
-    return int(gadjid.sid(_for_gadjid(truth), _for_gadjid(graph), edge_direction=_DIRECTION)[1])
+    return _adjustment_mistakes(truth, graph)
 
 
 def parent_aid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
@@ -91,11 +91,7 @@ def parent_aid(truth: np.ndarray, graph: np.ndarray | None) -> int | None:
     # gadjid answers for any partly directed graph, but the number then means nothing.
     if graph is None or not all(is_dag(A) or is_cpdag(A) for A in (truth, graph)):
         return None
-    if len(truth) == 1:
-        return 0
-    return int(
-        gadjid.parent_aid(_for_gadjid(truth), _for_gadjid(graph), edge_direction=_DIRECTION)[1]
-    )
+    return _adjustment_mistakes(truth, graph)
 
 
 def d_top(truth: np.ndarray, order: np.ndarray | None) -> int | None:
@@ -212,6 +208,22 @@ def _true_positives(truth: np.ndarray, graph: np.ndarray) -> int:
 
 def _ratio(part: int, whole: int) -> float | None:
     return part / whole if whole else None
+
+
+def _adjustment_mistakes(truth: np.ndarray, graph: np.ndarray) -> int:
+    """The Parent-AID, which on two DAGs is the SID."""
+    if len(truth) == 1:  # gadjid panics on one node.
+        return 0
+    # gadjid searches the guess only along paths that start with an undirected edge.
+    if _is_dense(truth) or (_is_dense(graph) and not is_dag(graph)):
+        return parent_adjustment_mistakes(truth, graph)
+    coded = _for_gadjid(truth), _for_gadjid(graph)
+    return int(gadjid.parent_aid(*coded, edge_direction="from row to column")[1])
+
+
+def _is_dense(A: np.ndarray) -> bool:
+    degrees = np.count_nonzero(A, axis=0) + np.count_nonzero(A, axis=1)
+    return bool(np.mean(degrees**2) > _DENSE_DEGREE**2)
 
 
 def _for_gadjid(A: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from itertools import combinations, permutations, product
 
+import gadjid
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 import score
 from score.core.equivalence import cpdag, is_cpdag
 from score.core.graphs import is_dag
+from score.evaluation.adjustment import parent_adjustment_mistakes
 from score.evaluation.sortability import r2_sortability, varsortability
 from score.plugins import catalogue
 
@@ -75,6 +77,30 @@ def test_the_example_of_peters_and_buehlmann():
 def test_sid_counts_wrong_adjustments(pair):
     result = score.evaluate(*pair)
     assert result["sid"] == result["parent_aid"] == naive_sid(*pair)
+
+
+@pytest.mark.parametrize("as_class", list(product([False, True], repeat=2)))
+def test_the_search_of_dense_graphs_agrees_with_gadjid(as_class):
+    rng = np.random.default_rng(0)
+    for d in rng.integers(2, 15, size=200):
+        pair = []
+        for is_class in as_class:
+            order = rng.permutation(d)
+            dag = np.triu(rng.random((d, d)) < rng.random(), 1)[np.ix_(order, order)]
+            pair.append(cpdag(dag) if is_class else dag)
+        coded = [np.ascontiguousarray(A * (1 + A.T), dtype=np.int8) for A in pair]
+        expected = gadjid.parent_aid(*coded, edge_direction="from row to column")[1]
+        assert parent_adjustment_mistakes(*pair) == expected
+
+
+def test_complete_graphs_of_500_variables_have_adjustment_distances(monkeypatch):
+    monkeypatch.setattr(gadjid, "parent_aid", lambda *_, **__: pytest.fail("it takes minutes"))
+    d = 500
+    undirected = 1 - np.eye(d, dtype=int)
+    # A DAG identifies every effect, and the complete undirected graph identifies none.
+    assert score.evaluate(np.eye(d, k=1), undirected)["parent_aid"] == d * (d - 1)
+    # Only the root's effects need no adjustment.
+    assert score.evaluate(np.triu(undirected), np.zeros((d, d)))["sid"] == (d - 1) ** 2
 
 
 @seeded
