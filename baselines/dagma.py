@@ -60,7 +60,7 @@ def _linear(X: np.ndarray, **options: Any) -> np.ndarray:
     with importing("dagma"):
         from dagma import linear
 
-    # The package's default, given afresh: a retry changes that list for every later fit.
+    # Pass a new copy of the default, because a retry changes that list for every later fit.
     s = [1.0, 0.9, 0.8, 0.7, 0.6]
     with _quiet(linear):
         return linear.DagmaLinear("l2").fit(X, w_threshold=0, s=s, **options)

@@ -21,7 +21,7 @@ def fit(X: np.ndarray, *, seed: int, edges: int | None = None) -> score.Estimate
         edges = min(d, pairs)
     if edges > pairs:
         raise score.InputError(f"a DAG on {d} variables has at most {pairs} edges, not {edges}")
-    # A stream of its own: the seed's first draws may be the very ones that made the true graph.
+    # Use a separate stream, because the seed's first numbers may have made the true graph.
     rng = np.random.default_rng([seed, *b"random_graph"])
     order = rng.permutation(d)
     scores = np.zeros((d, d))

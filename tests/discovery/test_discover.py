@@ -25,7 +25,7 @@ import score
 from score.cli import main
 from score.reading import read_graph
 
-pytestmark = pytest.mark.filterwarnings("ignore::score.errors.DataWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::score.DataWarning")
 CHAIN = {("rain", "mud"), ("mud", "delay")}
 ODD = ["Température", "<b>x</b> & y_1", '=SUM("$a$", \\frac) 体\\', "[%]#α{"]
 

@@ -14,7 +14,7 @@ import score
 from score.cli import main
 from score.discovery.agreement import compare
 
-pytestmark = pytest.mark.filterwarnings("ignore::score.errors.DataWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::score.DataWarning")
 # It joins the category to every other column, once it has seen that the codes are as promised.
 STAR = """
 import numpy as np

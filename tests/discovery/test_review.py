@@ -12,7 +12,7 @@ from score.cli import main
 from score.discovery.serial_correlation import serial_columns
 from score.plugins import catalogue
 
-pytestmark = pytest.mark.filterwarnings("ignore::score.errors.DataWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::score.DataWarning")
 
 
 def normal(d, n=400, seed=0):

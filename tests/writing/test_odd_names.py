@@ -57,7 +57,7 @@ def test_a_number_with_one_reading_is_taken(labels, edge):
     assert np.argwhere(score.SCORE(prior=prior).fit(frame).adjacency_).tolist() == [[2, 0]]
 
 
-@pytest.mark.filterwarnings("ignore::score.errors.DataWarning")
+@pytest.mark.filterwarnings("ignore::score.DataWarning")
 def test_every_output_shows_alike_names_apart(tmp_path):
     a, e, f = np.random.default_rng(0).normal(size=(3, 100))
     result = score.discover({"a b": a, "a\nb": a**2 + e / 3, "a\rb": np.sin(2 * a) + f / 5})

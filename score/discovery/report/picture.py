@@ -106,8 +106,8 @@ def _ignoring_missing_glyphs() -> Iterator[None]:
 
 def _legend(graph: nx.DiGraph) -> Iterator[str]:
     if any(
-        caution and not graph.has_edge(b, a)
-        for a, b, caution in graph.edges(data="direction_doubtful")
+        doubtful and not graph.has_edge(b, a)
+        for a, b, doubtful in graph.edges(data="direction_doubtful")
     ):
         yield "Orange, with a hollow head: the direction is doubtful"
     if any("direction_stability" in edge for edge in graph.edges.values()):

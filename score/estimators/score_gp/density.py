@@ -4,6 +4,8 @@
 
 The knots are quantiles, and the bends between them are penalised. So Gaussian, uniform and
 exponential noise need no knot, and skewed, heavy or lumpy noise pays for those that it uses.
+
+Naive twin: numerical integration of the density, in tests/estimators/test_learned_noise.py.
 """
 
 import numpy as np

@@ -1,6 +1,8 @@
 """C = I + K + Φ Φᵀ, factorised whole, or through few features where the kernel K has a low rank.
 
 Both give C⁻¹ = Sᵀ S for some S (m, n), and log |C|.
+
+Naive twins: the dense formulas in tests/estimators/test_score_gp.py.
 """
 
 from math import factorial

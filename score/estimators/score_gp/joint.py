@@ -7,6 +7,8 @@ But rows that are close in all of them have similar effects. That is measured by
 
 which is smooth in the weights w of all candidates. Its ascent gives a rough set, exchanges of one
 member polish that, and the evidence decides.
+
+Naive twin of ``close_pairs``: all the distances, sorted, in tests/estimators/test_score_gp.py.
 """
 
 from copy import copy

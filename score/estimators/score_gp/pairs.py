@@ -1,7 +1,9 @@
 """Sums over all pairs of rows of the kernel K_ab = g · exp(-|u_a - u_b|² / 2), which is not stored.
 
 U (k, n) holds the coordinates, and sets the precision. Only pairs a ≤ b are visited, in strips of
-rows that stay in the cache. Naive twins: the dense formulas in tests/test_score_gp.py.
+rows that stay in the cache.
+
+Naive twins: the dense formulas in tests/estimators/test_score_gp.py.
 """
 
 from math import factorial

@@ -1,6 +1,7 @@
 """The cheap score of an order: each node's stepwise regression on its predecessors' features.
 
-Naive twins: least squares, and the score of each whole order, in tests/test_score_gp.py.
+Naive twins: least squares, and the score of each whole order, in
+tests/estimators/test_score_gp.py.
 """
 
 from typing import NamedTuple
