@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     import numpy as np
 
-    from score.evaluation import USUAL, evaluate
+    from score.evaluation import DEFAULT_METRICS, evaluate
     from score.evaluation.alignment import align, as_graph_input
 
     with warnings.catch_warnings():
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
             _say(f"note: {note}")
         sides = align(*sides)
 
-    wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else USUAL
+    wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else DEFAULT_METRICS
     d = len(sides[0].names or ())
     edges = max(int(np.count_nonzero(np.asarray(side.matrix))) for side in sides)
     # gadjid walks the graph once for each variable, and more slowly where it is dense.

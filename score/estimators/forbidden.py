@@ -13,10 +13,10 @@ from score.core.errors import DataWarning, listing
 from score.core.graphs import reachable
 from score.core.prior import Constraints
 
-# A pair is dependent if the other variable explains SHARE of the child's residual variance. It must
-# also explain more than a spline would by chance, which is NOISE times the residual variance.
-SHARE = 0.03
-NOISE = 25.0
+# A pair is dependent if the other variable explains MIN_SHARE of the child's residual variance. It
+# must also explain more than a spline would by chance, which is CHANCE_FIT times that variance.
+MIN_SHARE = 0.03
+CHANCE_FIT = 25.0
 
 #: Gives the residual variance of a column after a regression on some others.
 Unexplained = Callable[[int, tuple[int, ...]], float]
@@ -49,7 +49,7 @@ def missing_edge_warnings(
         parents = tuple(np.flatnonzero(A[:, child]).tolist())
         if (j, i) not in shares and len(parents) < n // 3:
             share = 1 - unexplained(child, (*parents, other)) / unexplained(child, parents)
-            if share > max(SHARE, NOISE / (n + NOISE)):
+            if share > max(MIN_SHARE, CHANCE_FIT / (n + CHANCE_FIT)):
                 shares[i, j] = share
     if not shares:
         return []

@@ -11,13 +11,13 @@ import numpy as np
 from score.core.checks import Samples
 from score.core.errors import DataWarning, listing
 
-FAR = 5  # standard deviations; the paper's protocol gives means of up to about 3
+MAX_OFFSET = 5  # standard deviations; the paper's protocol gives means of up to about 3
 
 
 def offsets(X: np.ndarray) -> np.ndarray:
     """(d,): the mean of each column of X (n, d) that lies far from zero, and 0 for the others."""
     mean = X.mean(axis=0)
-    return np.where(abs(mean) > FAR * X.std(axis=0), mean, 0)
+    return np.where(abs(mean) > MAX_OFFSET * X.std(axis=0), mean, 0)
 
 
 def without_offsets(samples: Samples, method: str) -> Samples:

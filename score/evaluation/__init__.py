@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from score.core.errors import InputError, unknown
 
-USUAL = ("shd", "sid", "d_top", "precision", "recall", "f1", "parent_aid")
+DEFAULT_METRICS = ("shd", "sid", "d_top", "precision", "recall", "f1", "parent_aid")
 _RANKING = ("auroc", "auprc")
-METRICS = (*USUAL, "shd_cpdag", "skeleton_f1", *_RANKING)
+METRICS = (*DEFAULT_METRICS, "shd_cpdag", "skeleton_f1", *_RANKING)
 
 
 def evaluate(
@@ -79,7 +79,8 @@ def evaluate(
     from score.evaluation import distances, ranking
     from score.evaluation.alignment import align, as_graph_input, order_positions
 
-    wanted = USUAL if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics)
+    chosen = DEFAULT_METRICS if metrics is None else metrics
+    wanted = [chosen] if isinstance(chosen, str) else list(chosen)
     for name in (name for name in wanted if name not in METRICS):
         raise InputError(unknown("metric", name, METRICS))
     true, found = align(

@@ -19,8 +19,8 @@ from score.numerics.simd import WIDTH, full, if_at_most, load, padded, store
 SIMD_CRC = "154e497e"
 
 THRESHOLD = 0.75
-MOST_NEIGHBOURS = 20
-MOST_TREES = 500
+MAX_NEIGHBOURS = 20
+MAX_TREES = 500
 BATCH = 25
 UNIFORMS = 8192
 
@@ -34,14 +34,14 @@ def tree_neighbours(
     """
     d = X.shape[1]
     streams = rng.spawn(d)
-    batches = [BATCH] * (MOST_TREES // BATCH) if trees == "auto" else [int(trees)]
+    batches = [BATCH] * (MAX_TREES // BATCH) if trees == "auto" else [int(trees)]
 
     def select(j: int) -> np.ndarray:
         kept = np.zeros(d, bool)
         for shares in importances(np.delete(X, j, axis=1), X[:, j], batches, streams[j]):
             importance, earlier = np.insert(shares, j, 0), kept
             kept = importance >= THRESHOLD * importance.mean()
-            kept[np.argsort(-importance)[MOST_NEIGHBOURS:]] = False
+            kept[np.argsort(-importance)[MAX_NEIGHBOURS:]] = False
             if not (kept & ~earlier).any():
                 break
         return kept

@@ -12,8 +12,8 @@ from scipy.special import stdtr
 from score.core.parallel import thread_map
 from score.numerics.stein import Stein
 
-MOST_PARENTS = 20
-UNTESTED = 5
+MAX_PARENTS = 20
+ALWAYS_KEPT = 5
 LEVEL = 0.01
 
 
@@ -29,9 +29,9 @@ def median_screen(
         columns = columns[allowed[columns, l] | (columns == l)]  # rank only the allowed parents
         steins = shared or (Stein(X, eta) for X in blocks)
         H = np.vstack([stein.hessian_row(l)[:, columns] for stein in steins])
-        top = np.argsort(-abs(np.median(H, axis=0)))[: MOST_PARENTS + 1]
+        top = np.argsort(-abs(np.median(H, axis=0)))[: MAX_PARENTS + 1]
         passes = exceeds_last(abs(H[:, top]))
-        passes[:UNTESTED] = True
+        passes[:ALWAYS_KEPT] = True
         return columns[top[passes]]
 
     return _each_leaf(parents, order, n_jobs) & allowed
@@ -47,7 +47,7 @@ def mean_screen(
         if l == 1:  # nothing to compare with: leave the one candidate to the additive model
             return columns[:1]
         size = abs(np.vstack([Stein(X[:, columns], eta).hessian_row(l)[:, :l] for X in blocks]))
-        top = np.argsort(-size.mean(axis=0))[: MOST_PARENTS + 1]
+        top = np.argsort(-size.mean(axis=0))[: MAX_PARENTS + 1]
         return columns[top[exceeds_last(size[:, top])]]
 
     return _each_leaf(parents, order, n_jobs) & allowed

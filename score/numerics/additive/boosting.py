@@ -15,7 +15,7 @@ RATE = 0.1
 INNER_KNOTS = 20
 SIZE = INNER_KNOTS + 4
 DEGREES_OF_FREEDOM = 4
-MOST_NEIGHBOURS = 10
+MAX_NEIGHBOURS = 10
 TARGETS_AT_ONCE = 50
 
 
@@ -76,5 +76,5 @@ def pick_counts(X: np.ndarray, allowed: np.ndarray, n_jobs: int = 1) -> np.ndarr
 def boosting_neighbours(X: np.ndarray, allowed: np.ndarray, n_jobs: int = 1) -> np.ndarray:
     """Boolean (d, d): [i, j] where i stays a candidate parent of j."""
     counts = pick_counts(X, allowed, n_jobs)
-    eleventh = np.sort(counts, axis=0)[-MOST_NEIGHBOURS - 1] if len(counts) > MOST_NEIGHBOURS else 0
+    eleventh = np.sort(counts, axis=0)[-MAX_NEIGHBOURS - 1] if len(counts) > MAX_NEIGHBOURS else 0
     return counts > np.maximum(eleventh, 2)
