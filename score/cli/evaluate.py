@@ -8,6 +8,7 @@ import warnings
 from score.core.errors import DataWarning
 
 _SLOW = ("sid", "parent_aid")
+_ALWAYS_MEASURED = 2_000  # variables
 _MAX_WORK = 200_000_000
 
 
@@ -40,8 +41,9 @@ def run(args: argparse.Namespace) -> int:
     wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else DEFAULT_METRICS
     d = len(sides[0].names or ())
     edges = max(int(np.count_nonzero(np.asarray(side.matrix))) for side in sides)
-    # gadjid walks the graph once for each variable, and more slowly where it is dense.
-    skipped = _SLOW if not args.metrics and edges * (d + edges / 25) > _MAX_WORK else ()
+    # The graph is searched once for each variable, and more slowly where it is dense.
+    too_large = d > _ALWAYS_MEASURED and edges * (d + edges / 25) > _MAX_WORK
+    skipped = _SLOW if too_large and not args.metrics else ()
     if skipped:
         _say(
             f"warning: {d:,} variables with {edges:,} edges are past the limit for sid and "

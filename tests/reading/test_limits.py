@@ -114,6 +114,9 @@ def test_the_slow_metrics_have_a_limit_that_can_be_lifted(file, capsys, monkeypa
     monkeypatch.setattr(evaluate, "_MAX_WORK", 5)
     path = str(file("cause,effect\na,b\nb,c\n"))
     assert main(["evaluate", path, path]) == 0
+    assert json.loads(capsys.readouterr().out)["sid"] == 0
+    monkeypatch.setattr(evaluate, "_ALWAYS_MEASURED", 2)
+    assert main(["evaluate", path, path]) == 0
     out, err = capsys.readouterr()
     assert (json.loads(out)["shd"], json.loads(out)["sid"]) == (0, None) and "--metrics" in err
     assert main(["evaluate", path, path, "--metrics", "sid"]) == 0
