@@ -5,10 +5,10 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - charset-normalizer>=3.4
   - filelock>=3.16
   - jinja2>=3.1
   - joblib>=1.4
+  - lark>=1.2.2
   - matplotlib-base>=3.9
   - networkx>=3.4
   - numba>=0.61
@@ -27,6 +27,7 @@ dependencies:
   - pip
   - pip:
       - cdt>=0.6
+      - chardet>=7.8
       - gadjid>=0.1
       - pygam>=0.12
       - snakemake>=9

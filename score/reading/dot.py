@@ -1,126 +1,148 @@
-"""Graphviz's DOT, and dagitty's dialect of it, as far as they say which edges there are."""
+"""The nodes and edges of Graphviz's DOT, and of dagitty's dialect of it.
+
+Lark parses the text by the grammar in dot.lark. This module gives the statements their meaning.
+"""
 
 import html
 import re
-from collections.abc import Iterator
+from collections import ChainMap
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Tree, UnexpectedInput
 
 from score.core.errors import InputError
 from score.reading.edges import Edge, arrow_edges, check_edges
 
-_TOKEN = re.compile(
-    r"""(?P<skip>\s+|//[^\n]*|\#[^\n]*|/\*.*?(?:\*/|\Z))
-    |"(?P<quoted>(?:[^"\\]++|\\.)*+)"
-    |(?P<arrow><->|<-@|@->|@-@|@--|--@|<-|->|--)
-    |(?P<word>-?[\w.\x80-\U0010ffff]+|<(?:[^<>]++|<[^<>]*+>)*+>)
-    |(?P<sign>.)""",
-    re.VERBOSE | re.DOTALL,
-)
-_ESCAPES = {"\\": "\\", '"': '"', "n": "\n", "\n": ""}
 Attributes = dict[str, str]
+_ESCAPES = {"\\": "\\", '"': '"', "n": "\n", "\n": ""}
 
 
-class _Token(NamedTuple):
-    line: int
-    kind: str  # quoted, arrow, word, end, or the sign itself
-    text: str
+def dot_graph(text: str) -> tuple[dict[str, Attributes], list[Edge]]:
+    """The nodes with their attributes, and the edges as Graphviz shows them."""
+    try:
+        strict, _, _, block = _parser().parse(text).children
+    except UnexpectedInput as error:
+        token = getattr(error, "token", None)
+        if token is not None and token.type == "$END":
+            problem = "the file ends too early"
+        else:
+            rest = text[error.pos_in_stream :].partition("\n")[0]
+            problem = f"{rest[:40]!r} is out of place"
+        raise InputError(f"line {error.line}: not valid DOT or dagitty: {problem}") from None
+    graph = _Graph(strict is not None)
+    graph.add_block(block, _Scope())
+    edges = [
+        edge
+        for arrow, tail, head, style in graph.arrows
+        if "invis" not in style.get("style", "")  # An invisible edge only shapes the layout.
+        for edge in arrow_edges(arrow.line or 0, tail, _shown_mark(arrow, style), head)
+    ]
+    return graph.nodes, edges
 
 
-class Dot:
-    """After parsing: ``nodes`` with their attributes, and ``edges``."""
+@cache
+def _parser() -> Lark:
+    return Lark.open("dot.lark", rel_to=__file__, parser="lalr")
 
-    def __init__(self, text: str) -> None:
+
+class _Arrow(NamedTuple):
+    mark: Token
+    tail: str
+    head: str
+    style: Attributes
+
+
+@dataclass
+class _Scope:
+    """The graph or a subgraph. A named subgraph keeps all of this when it is opened again."""
+
+    edge_defaults: ChainMap[str, str] = field(default_factory=ChainMap)
+    members: dict[str, None] = field(default_factory=dict)
+    subgraphs: dict[str, "_Scope"] = field(default_factory=dict)
+
+
+class _Graph:
+    def __init__(self, strict: bool) -> None:
+        self.strict = strict
         self.nodes: dict[str, Attributes] = {}
-        self.edges: list[Edge] = []
-        self._tokens = _tokens(text)
-        self._next = next(self._tokens)
-        while self._take("word", "quoted"):  # such as: strict digraph name
-            pass
-        self._need("{")
-        self._block({})
-        self._take(";")
-        self._need("end")
+        self.arrows: list[_Arrow] = []
+        self._positions: dict[tuple[str, ...], int] = {}
 
-    def _block(self, defaults: Attributes) -> list[str]:
-        """Statements up to the closing brace. Returns the nodes that they name."""
-        members: list[str] = []
-        while not self._take("}"):
-            word = self._next.text.lower() if self._next.kind == "word" else ""
-            if self._take(";", ","):
-                continue
-            name = None if word == "subgraph" else self._take("word", "quoted")
-            if name and self._take("="):
-                self._need("word", "quoted")
-            elif word in ("graph", "node", "edge") and self._next.kind == "[":
-                found = self._attributes()
-                defaults = defaults | found if word == "edge" else defaults
-            else:
-                members += self._chain(self._operand(name, defaults), defaults)
-        return list(dict.fromkeys(members))
+    def add_block(self, block: Any, scope: _Scope) -> None:
+        for statement in block.children:
+            if statement.data == "chain":
+                self._add_chain(statement, scope)
 
-    def _chain(self, first: list[str], defaults: Attributes) -> list[str]:
-        """A node's statement, or one such as a -> {b c} -> d."""
-        groups, arrows = [first], []
-        while arrow := self._take("arrow"):
-            arrows.append(arrow)
-            groups.append(self._operand(None, defaults))
-        attributes = self._attributes()
-        for name in () if arrows else first:
-            self.nodes[name] |= attributes
-        style = defaults | attributes
-        for left, arrow, right in zip(groups, arrows, groups[1:], strict=False):
-            check_edges(len(self.edges) + len(left) * len(right))
-            # An invisible edge is there for the layout alone.
-            for a, b in () if "invis" in style.get("style", "") else product(left, right):
-                self.edges += arrow_edges(arrow.line, a, _as_drawn(arrow.text, style), b)
-        return [name for group in groups for name in group]
+    def _add_chain(self, chain: Any, scope: _Scope) -> None:
+        """A statement such as ``a [label=b]``, ``edge [dir=back]`` or ``a -> {b c} -> d``."""
+        *parts, listed = chain.children
+        attributes = {_text(pair.children[0]): _text(pair.children[1]) for pair in listed.children}
+        if len(parts) == 1 and (keyword := _keyword(parts[0])):
+            scope.edge_defaults.update(attributes if keyword == "edge" else {})
+            return
+        groups = [self._add_operand(operand, scope) for operand in parts[::2]]
+        if len(parts) == 1 and parts[0].data == "nodes":
+            for name in groups[0]:
+                self.nodes[name] |= attributes
+        style = {**scope.edge_defaults, **attributes}
+        for tails, mark, heads in zip(groups, parts[1::2], groups[1:], strict=False):
+            check_edges(len(self.arrows) + len(tails) * len(heads))
+            for tail, head in product(tails, heads):
+                self._add_arrow(_Arrow(mark, tail, head, style), attributes)
 
-    def _operand(self, name: _Token | None, defaults: Attributes) -> list[str]:
-        if name is None and self._next[1:] == ("word", "subgraph"):
-            self._take("word")
-            self._take("word", "quoted")
-        if name is None and self._take("{"):
-            return self._block(defaults)
-        name = name or self._need("word", "quoted")
-        while self._take(":"):  # a port
-            self._need("word", "quoted")
-        self.nodes.setdefault(name.text, {})
-        return [name.text]
+    def _add_operand(self, operand: Any, scope: _Scope) -> dict[str, None]:
+        """Returns the names of the operand's nodes."""
+        if operand.data == "nodes":
+            names = dict.fromkeys(_text(node.children[0]) for node in operand.children)
+            for name in names:
+                self.nodes.setdefault(name, {})
+        else:
+            title, block = operand.children
+            inner = _Scope(scope.edge_defaults.new_child())
+            if title is not None:
+                inner = scope.subgraphs.setdefault(_text(title), inner)
+            self.add_block(block, inner)
+            names = inner.members
+        scope.members |= names
+        return names
 
-    def _attributes(self) -> Attributes:
-        found = {}
-        while self._take("["):
-            while not self._take("]"):
-                key = self._need("word", "quoted").text
-                found[key] = self._need("word", "quoted").text if self._take("=") else ""
-                self._take(",", ";")
-        return found
-
-    def _take(self, *kinds: str) -> _Token | None:
-        if self._next.kind not in kinds:
-            return None
-        token, self._next = self._next, next(self._tokens, self._next)
-        return token
-
-    def _need(self, *kinds: str) -> _Token:
-        if token := self._take(*kinds):
-            return token
-        line, kind, text = self._next
-        found = "the file ends too early" if kind == "end" else f"{text[:40]!r} is out of place"
-        raise InputError(f"line {line}: not valid DOT or dagitty: {found}")
+    def _add_arrow(self, arrow: _Arrow, attributes: Attributes) -> None:
+        """In a strict graph, or under the same ``key``, a repeated edge restyles the first."""
+        if self.strict or "key" in attributes:
+            ends = sorted(arrow[1:3]) if arrow.mark == "--" else arrow[1:3]
+            identity = (arrow.mark, *ends, "" if self.strict else attributes["key"])
+            position = self._positions.setdefault(identity, len(self.arrows))
+            if position < len(self.arrows):
+                first = self.arrows[position]
+                self.arrows[position] = first._replace(style=first.style | attributes)
+                return
+        self.arrows.append(arrow)
 
 
-def _as_drawn(arrow: str, style: Attributes) -> str:
-    """The arrow that Graphviz shows. Heads at both ends count as none, as a 1 both ways does."""
-    if arrow not in ("->", "--"):
-        return arrow
-    way = style.get("dir", "forward" if arrow == "->" else "none")
-    tail = style.get("arrowtail", "normal") if way in ("back", "both") else "none"
-    head = style.get("arrowhead", "normal") if way in ("forward", "both") else "none"
-    if "odot" in (tail, head):  # a circle of a partial ancestral graph
-        return "o-o" if tail == head else "o->" if tail == "odot" else "<-o"
-    return "--" if (tail == "none") == (head == "none") else "->" if tail == "none" else "<-"
+def _keyword(operand: Any) -> str:
+    """The keyword of a statement of defaults, or "" if the operand is none."""
+    if operand.data != "nodes" or len(operand.children) > 1:
+        return ""
+    name = operand.children[0].children[0]
+    word = name.lower() if isinstance(name, Token) else ""
+    return word if word in ("graph", "node", "edge") else ""
+
+
+def _text(name: Tree[Any] | Token | None) -> str:
+    """A name or a value as Graphviz shows it, with no quotation marks, escapes or entities."""
+    if name is None:
+        return ""
+    if isinstance(name, Tree):
+        text = "".join(str(part)[1:-1] for part in name.children)
+        text = re.sub(r"(?s)\\.", lambda pair: _ESCAPES.get(pair[0][1], pair[0]), text)
+    elif name.type == "HTML":
+        text = name[1:-1]
+    else:
+        return str(name)
+    return re.sub(r"&#?\w{1,8};", lambda entity: _character(entity[0]), text)
 
 
 def _character(entity: str) -> str:
@@ -129,15 +151,15 @@ def _character(entity: str) -> str:
     return chr(int(code[1])) if code else html.unescape(entity)
 
 
-def _tokens(text: str) -> Iterator[_Token]:
-    line = 1
-    for found in _TOKEN.finditer(text):
-        kind = str(found.lastgroup)
-        word = found[kind]
-        if kind == "quoted":
-            word = re.sub(r"(?s)\\.", lambda pair: _ESCAPES.get(pair[0][1], pair[0]), word)
-            word = re.sub(r"&#?\w{1,8};", lambda entity: _character(entity[0]), word)
-        if kind != "skip":
-            yield _Token(line, word if kind == "sign" else kind, word)
-        line += found[0].count("\n")
-    yield _Token(line, "end", "")
+def _shown_mark(mark: str, style: Attributes) -> str:
+    """The arrow that Graphviz shows. Heads at both ends count as none, as a 1 both ways does."""
+    if mark not in ("->", "--"):
+        return mark
+    way = style.get("dir")
+    if way not in ("forward", "back", "both", "none"):
+        way = "forward" if mark == "->" else "none"
+    tail = style.get("arrowtail", "normal") if way in ("back", "both") else "none"
+    head = style.get("arrowhead", "normal") if way in ("forward", "both") else "none"
+    if "odot" in (tail, head):  # A partial ancestral graph marks an unknown end with a circle.
+        return "o-o" if tail == head else "o->" if tail == "odot" else "<-o"
+    return "--" if (tail == "none") == (head == "none") else "->" if tail == "none" else "<-"

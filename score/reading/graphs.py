@@ -14,7 +14,6 @@ from score.core.errors import DataWarning, InputError, listing, unknown
 from score.core.graphs import check_adjacency
 from score.reading.arrays import check_parquet, load_npy
 from score.reading.cells import Row, sheet_grid, text_grid
-from score.reading.dot import Dot
 from score.reading.edges import (
     MAX_EDGES,
     Edge,
@@ -33,10 +32,12 @@ _MAX_TABLE_BYTES = 250_000_000
 _MAX_LANGUAGE_BYTES = 10_000_000
 
 _COMMENTS = r"(?:\s++|//[^\n]*+|#[^\n]*+|/\*(?s:.*?)\*/)*+"
+_DOT_NAME = r"""(?:"(?:[^"\\]|\\.)*+"|<[^{]*>|[^\s"<{,;]++)"""
 _LANGUAGES = {
     "GraphML": r"\s*(?=<)(?s:.*?)<graphml\b",
     "GML": _COMMENTS + r"(?:(?:Creator|Version)\b[^\n]*+\s*+)*graph\s*\[",
-    "DOT": _COMMENTS + r'(?i:strict\s+)?(?i:(?:di)?graph|p?dag|[mp]ag)\b\s*+(?:"[^"]*"|\w+)?\s*\{',
+    "DOT": rf"(?i){_COMMENTS}(?:strict\b{_COMMENTS})?(?:(?:di)?graph|p?dag|[mp]ag)\b"
+    rf"(?:{_COMMENTS}{_DOT_NAME})*+{_COMMENTS}\{{",
     "Tetrad": r"(?im)(?:[^\n]*+\n){0,30}?\s*Graph Nodes:\s*?$",
 }
 
@@ -145,8 +146,9 @@ def _parse_language(language: str, text: str) -> ParsedGraph:
     if language == "Tetrad":
         return tetrad_graph(text)
     if language == "DOT":
-        dot = Dot(text)
-        return _labelled(dot.nodes, dot.edges, by_label=False)
+        from score.reading.dot import dot_graph
+
+        return _labelled(*dot_graph(text), by_label=False)
     import networkx as nx
 
     if language == "GML":

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from score.core.errors import InputError
 
@@ -25,8 +25,11 @@ MAX_LINE_BYTES = 20_000_000
 MAX_EXPANSION = 100
 
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1\x15": "parquet", b"\x93NUMPY": "npy"}
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_BINARY = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_NOT_TEXT = (
+    "this looks like a binary or damaged file: it holds control characters, or is in none of "
+    "UTF-8, UTF-16 and Windows-1252"
+)
 _FENCE = re.compile(r"\s*```[\w-]*\s*")
 _BLOCK = 1_000_000
 
@@ -77,25 +80,18 @@ def file_format(file: IO[bytes]) -> str:
 def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
     """The lines and their encoding. A Markdown code fence becomes blank, so numbering holds."""
     raw = _text_bytes(file, most)
-    # The library is tuned for prose. With its defaults, it takes short files for Chinese in UTF-16,
-    # and refuses names such as µg/m³.
-    candidates = _ENCODINGS if b"\0" in raw else _ENCODINGS[:2]
-    matches = from_bytes(raw, cp_isolation=candidates, threshold=1e3, preemptive_behaviour=False)
-    match = min(matches, key=_encoding_rank, default=None)
-    if match is None or _BINARY.search(str(match), 0, _BLOCK):
-        raise InputError(
-            "this looks like a binary file: it holds control characters, or is in none of UTF-8, "
-            "UTF-16 and Windows-1252"
-        )
-    encoding = match.encoding
-    del match  # and with it a copy of the text
+    # By default chardet reads only 200 kB, and would miss a later accent.
+    encoding = chardet.detect(
+        raw, max_bytes=max(len(raw), 1), include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    if encoding is None:
+        raise InputError(_NOT_TEXT)
     lines = (line.lstrip("\ufeff") for line in io.TextIOWrapper(io.BytesIO(raw), encoding))
-    return ["\n" if _FENCE.fullmatch(line) else line.rstrip("\x1a") for line in lines], encoding
-
-
-def _encoding_rank(match: CharsetMatch) -> tuple[bool, bool, int]:
-    """The library's own ranking would prefer Windows-1252 for a UTF-8 name such as Δt."""
-    return not re.search("[\r\n]", str(match)), "\0" in str(match), _ENCODINGS.index(match.encoding)
+    try:
+        kept = ["\n" if _FENCE.fullmatch(line) else line.rstrip("\x1a") for line in lines]
+    except UnicodeError:
+        raise InputError(_NOT_TEXT) from None
+    return kept, encoding
 
 
 def size_of(file: IO[bytes]) -> int:

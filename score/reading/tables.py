@@ -95,7 +95,7 @@ def read_table(
             numbered = sum(map(bool, map(re.compile(r"\d").search, lines)))
             grid = text_grid(lines, MAX_WIDTH if columns is None else 10 * MAX_WIDTH)
             frame = _read_grid(grid, numbered - _HEAD, choose, header, decimal)
-            if encoding == "cp1252":
+            if encoding == "cp1252" and not all(map(str.isascii, lines)):
                 frame.attrs["notes"].insert(
                     0, "read as Windows-1252; if the names look wrong, save the file as UTF-8"
                 )

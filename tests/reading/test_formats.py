@@ -120,7 +120,7 @@ def test_any_bare_matrix_reads_back(file, d, seed):
         ("digraph { a -> b [dir=both, arrowtail=odot] }", "hidden common cause"),
         ("digraph {\na -> b\n", "ends too early"),
         ("digraph { a -> b }\ndigraph { b -> c }", "line 2.*out of place"),
-        ("digraph " + "{" * 5000, "cannot be read as DOT"),
+        ("digraph " + "{" * 5000, "ends too early"),
         ("digraph { a -> a }", "self-loop"),
         ("graph [ node [ id 0 ] edge [ source 0 target 1 ] ]", "cannot be read as GML"),
         ("<graphml><graph>", "cannot be read as GraphML"),
@@ -236,6 +236,23 @@ def test_windows_text_that_would_pass_for_utf_16(file, names):
 
 def test_a_title_that_names_an_encoding_does_not_choose_it(file):
     assert list(read_graph(file("# encoding: cp1252\ncause,effect\né,b\n".encode()))) == ["é", "b"]
+
+
+def test_an_accent_late_in_a_large_file_decides_its_encoding(file):
+    text = "x,town\n" + "1.5,Paris\n" * 30_000 + "2.5,Orléans\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert read_table(file(text.encode(encoding))).town.iloc[-1] == "Orléans"
+
+
+def test_only_text_with_accents_is_said_to_be_windows_1252(file):
+    assert read_table(file(b"a,b\n1,2\n")).attrs["notes"] == []
+    assert "Windows-1252" in read_table(file(b"\xe9,b\n1,2\n")).attrs["notes"][0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_cut_within_a_character_is_refused(file, encoding):
+    with pytest.raises(InputError, match="damaged"):
+        read_table(file("é,b\n1,é".encode(encoding)[:-1]))
 
 
 WORDS = ["Δt", "ÂGE", "µg/m³", "coût€", "x²", "温度", "Доза", "½", "“q”", "rain", "Ø", "±σ", "‰"]
