@@ -8,6 +8,7 @@ import warnings
 from score.core.errors import DataWarning
 
 _SLOW = ("sid", "parent_aid")
+_ALWAYS_MEASURED = 2_000  # variables
 _MAX_WORK = 200_000_000
 
 
@@ -23,22 +24,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     import numpy as np
 
-    from score.evaluation import USUAL, evaluate
-    from score.evaluation.operands import aligned, operand
+    from score.evaluation import DEFAULT_METRICS, evaluate
+    from score.evaluation.alignment import align, as_graph_input
 
     with warnings.catch_warnings():
         warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-        sides = operand(args.truth, "the true graph"), operand(args.estimate, "the estimate")
+        sides = (
+            as_graph_input(args.truth, "the true graph"),
+            as_graph_input(args.estimate, "the estimate"),
+        )
         for note in [f"{side.what}: {note}" for side in sides for note in side.notes]:
             _say(f"note: {note}")
-        sides = aligned(*sides)
+        sides = align(*sides)
 
-    wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else USUAL
+    wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else DEFAULT_METRICS
     d = len(sides[0].names or ())
     edges = max(int(np.count_nonzero(np.asarray(side.matrix))) for side in sides)
-    # gadjid walks the graph once for each variable, and more slowly where it is dense.
-    skipped = _SLOW if not args.metrics and edges * (d + edges / 25) > _MAX_WORK else ()
+    # The graph is searched once for each variable, and more slowly where it is dense.
+    too_large = d > _ALWAYS_MEASURED and edges * (d + edges / 25) > _MAX_WORK
+    skipped = _SLOW if too_large and not args.metrics else ()
     if skipped:
         _say(
             f"warning: {d:,} variables with {edges:,} edges are past the limit for sid and "

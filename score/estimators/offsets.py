@@ -1,6 +1,6 @@
-"""Columns far from zero, for the models whose fit depends on where zero is.
+"""Centre columns that lie far from zero, for the methods whose fit depends on where zero is.
 
-Their authors do not centre the data, so ordinary columns are left as they are.
+Those methods' authors do not centre the data, so all other columns are left as they are.
 """
 
 import warnings
@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from score.core.checks import Samples, listing
-from score.core.errors import DataWarning
+from score.core.checks import Samples
+from score.core.errors import DataWarning, listing
 
-FAR = 5  # standard deviations; the paper's protocol gives means of up to about 3
+MAX_OFFSET = 5  # standard deviations; the paper's protocol gives means of up to about 3
 
 
 def offsets(X: np.ndarray) -> np.ndarray:
     """(d,): the mean of each column of X (n, d) that lies far from zero, and 0 for the others."""
     mean = X.mean(axis=0)
-    return np.where(abs(mean) > FAR * X.std(axis=0), mean, 0)
+    return np.where(abs(mean) > MAX_OFFSET * X.std(axis=0), mean, 0)
 
 
 def without_offsets(samples: Samples, method: str) -> Samples:

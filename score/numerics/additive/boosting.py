@@ -1,6 +1,6 @@
 """CAM's neighbour selection: componentwise L2 boosting with P-splines.
 
-Naive twin: explicit (n, n) smoothers, in tests/test_additive.py.
+Naive twin: explicit (n, n) smoothers, in tests/numerics/test_additive.py.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ RATE = 0.1
 INNER_KNOTS = 20
 SIZE = INNER_KNOTS + 4
 DEGREES_OF_FREEDOM = 4
-MOST_NEIGHBOURS = 10
+MAX_NEIGHBOURS = 10
 TARGETS_AT_ONCE = 50
 
 
@@ -40,7 +40,7 @@ def learner(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     D = np.diff(np.eye(SIZE), 2, axis=0)
     gram = B.T @ B
     e, V = eigh(gram, gram + D.T @ D)
-    seen = e > 1e-10  # an interval with no data leaves a direction unseen
+    seen = e > 1e-10  # an interval with no data gives a zero eigenvalue
     e = e.clip(1e-10, 1 - 1e-15)
     log_odds = np.where(seen, np.log(e / (1 - e)), -np.inf)
     low, high = -30.0, 30.0
@@ -76,5 +76,5 @@ def pick_counts(X: np.ndarray, allowed: np.ndarray, n_jobs: int = 1) -> np.ndarr
 def boosting_neighbours(X: np.ndarray, allowed: np.ndarray, n_jobs: int = 1) -> np.ndarray:
     """Boolean (d, d): [i, j] where i stays a candidate parent of j."""
     counts = pick_counts(X, allowed, n_jobs)
-    eleventh = np.sort(counts, axis=0)[-MOST_NEIGHBOURS - 1] if len(counts) > MOST_NEIGHBOURS else 0
+    eleventh = np.sort(counts, axis=0)[-MAX_NEIGHBOURS - 1] if len(counts) > MAX_NEIGHBOURS else 0
     return counts > np.maximum(eleventh, 2)
