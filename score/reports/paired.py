@@ -20,11 +20,40 @@ def interval(spread: Spread) -> tuple[float, float] | None:
     """The 95% percentile bootstrap interval of the weighted mean."""
     if spread.n < 2:
         return None
-    x, w = spread.arrays
-    means = np.sort((w * x) @ _counts(spread.n) / _totals(tuple(w)))
     # np.percentile takes several times as long, and a large study has thousands of these.
-    low, high = np.interp([0.025, 0.975], _LEVELS, means)
+    low, high = np.interp([0.025, 0.975], _LEVELS, np.sort(_means(*spread.arrays)))
     return float(low), float(high)
+
+
+def shared_seeds(a: Spread, b: Spread) -> list[int]:
+    """The seeds on which each of the two has a value or a failure."""
+    return sorted((a.values.keys() | a.failures) & (b.values.keys() | b.failures))
+
+
+def bounds(a: Spread, b: Spread, higher_is_better: bool | None) -> tuple[float, float] | None:
+    """The interval of ``a`` minus ``b``, where a failure counts as an infinitely bad value.
+
+    So it is open on the side against the method that failed. If both did, there is none.
+    """
+    seeds = shared_seeds(a, b)
+    lost_a, lost_b = (np.array([seed in x.failures for seed in seeds], bool) for x in (a, b))
+    gap = difference(a, b)
+    if not lost_a.any() and not lost_b.any():
+        return interval(gap)
+    if (lost_a.any() and lost_b.any()) or higher_is_better is None or len(seeds) < 2:
+        return None
+    # Times this sign, the method that failed is behind where the difference is positive.
+    sign = (1 if lost_a.any() else -1) * (-1 if higher_is_better else 1)
+    x = sign * np.array([gap.values.get(seed, 0.0) for seed in seeds])
+    means = _means(x, np.array([a.weights[seed] for seed in seeds]))
+    means[(lost_a | lost_b) @ _counts(len(seeds)) > 0] = np.inf
+    least = float(np.sort(means)[round(0.025 * RESAMPLES)])
+    return (least, np.inf) if sign > 0 else (-np.inf, -least)
+
+
+def _means(x: np.ndarray, w: np.ndarray) -> np.ndarray:
+    """(RESAMPLES,): the weighted mean of each resample."""
+    return np.asarray((w * x) @ _counts(len(x)) / _totals(tuple(w)))
 
 
 @lru_cache(8)

@@ -59,6 +59,8 @@ class Comparison:
 
     @property
     def z(self) -> float | None:
+        if self.ours.failures:
+            return None
         if self.ours.mean is None or self.ours.error is None or self.theirs.sd is None:
             return None
         error = math.hypot(self.ours.error, self.theirs.sd / math.sqrt(PUBLISHED_RUNS))
@@ -68,6 +70,8 @@ class Comparison:
     def verdict(self) -> str:
         if self.ours.mean is None:
             return "no result"
+        if self.ours.failures:
+            return "failed runs"
         if self.theirs.sd is not None and self.ours.sd is None:
             return "too few runs"
         if self.z is not None and abs(self.z) <= AGREEMENT:

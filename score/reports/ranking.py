@@ -1,30 +1,39 @@
-"""Mean ranks over scenarios, with Friedman's test and Holm-corrected pairs."""
+"""Mean ranks over scenarios, with Friedman's test and Holm-corrected pairs.
+
+A mean over the fits that finished flatters a method that fails on its hard seeds. So failures are
+compared before means, and no test can come out in favour of a method that has any.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 from scipy.special import chdtrc
 
-from score.reports.summary import ENOUGH_SEEDS, Entrant, Metric, Setting, Summary
+from score.reports.summary import ENOUGH_SEEDS, Entrant, Metric, Setting, Spread, Summary
 
 LEVEL = 0.05
+FAILURE_RULE = (
+    "In a scenario, a method ranks behind every method with fewer failures. A method with any "
+    "failure wins no test, and loses one without the correction."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
     """losses: (scenarios, methods), lower is better. The methods stand best first.
 
-    seeds: the fewest that any method was run on in any scenario.
+    failures, fits: (scenarios, methods), how many seeds failed and how many were run.
     """
 
     metrics: list[Metric]
     settings: list[Setting]
     methods: list[Entrant]
     losses: np.ndarray
-    seeds: int
+    failures: np.ndarray
+    fits: np.ndarray
 
     @property
     def label(self) -> str:
@@ -38,12 +47,17 @@ class Ranking:
 
     @cached_property
     def ranks(self) -> np.ndarray:
-        return _ranks(self.losses)
+        return _places(self.failures, self.losses)
+
+    @cached_property
+    def has_failed(self) -> np.ndarray:
+        """(methods,)"""
+        return self.failures.sum(axis=0) > 0
 
     @cached_property
     def friedman(self) -> float | None:
         """The p-value that all methods rank alike. None on too few seeds or scenarios."""
-        if self.seeds < ENOUGH_SEEDS or len(self.settings) < 2:
+        if self.fits.min() < ENOUGH_SEEDS or len(self.settings) < 2:
             return None
         # Written out, since SciPy's refuses two methods. The denominator allows for ties.
         k = len(self.methods)
@@ -55,19 +69,31 @@ class Ranking:
 
     @cached_property
     def pairs(self) -> np.ndarray:
-        """(methods, methods): Holm's adjustment of Wilcoxon's signed-rank tests of the means."""
-        k = len(self.methods)
-        raw = [_wilcoxon(a, b) for a, b in combinations(self.losses.T, 2)]
-        adjusted = np.ones((k, k))
-        adjusted[np.triu_indices(k, 1)] = holm(np.array(raw))
-        return np.minimum(adjusted, adjusted.T)
+        """(methods, methods): p-values from Wilcoxon's signed-rank tests of the means.
+
+        Those between methods with no failure have Holm's adjustment. It ties each p-value to all
+        the others, so a method could raise the p-value of its own defeat by failing elsewhere.
+        """
+        p, losses = np.ones((len(self.methods),) * 2), self.losses.T
+        sound, failing = np.flatnonzero(~self.has_failed), np.flatnonzero(self.has_failed)
+        if tested := list(combinations(sound, 2)):
+            gaps = [losses[i] - losses[j] for i, j in tested]
+            raw = [_wilcoxon(min(gap, -gap, key=_positive_ranks)) for gap in gaps]
+            p[tuple(np.transpose(tested))] = holm(np.array(raw))
+        for i, j in product(sound, failing):
+            gap, lost = losses[i] - losses[j], self.failures[:, j] > 0
+            # The scenarios with a failure become the widest defeats, with no ties among them.
+            gap[lost] = -2 * np.abs(gap[~lost]).max(initial=1) * np.arange(1, lost.sum() + 1)
+            p[i, j] = _wilcoxon(gap)
+        return np.minimum(p, p.T)
 
     @cached_property
     def differ(self) -> np.ndarray:
-        """(methods, methods). Pairs are looked at only if Friedman's test rejects."""
-        if self.friedman is None or self.friedman >= LEVEL:
+        """(methods, methods). Two with no failure differ only if Friedman's test rejects."""
+        if self.friedman is None:
             return np.zeros((len(self.methods),) * 2, bool)
-        return self.pairs < LEVEL
+        is_open = (self.friedman < LEVEL) | self.has_failed | self.has_failed[:, None]
+        return (self.pairs < LEVEL) & is_open
 
     @property
     def cliques(self) -> list[tuple[int, int]]:
@@ -106,7 +132,7 @@ def rankings(
             groups.setdefault((s.is_recorded, m), {})[s] = m
     for by in groups.values():
         ran = {
-            method: {s for s in by if _loss(s, method, by[s]) is not None}
+            method: {s for s in by if (x := s.spread(method, by[s])) and x.is_representative}
             for method in summary.methods
             if chosen or not method.is_oracle
         }
@@ -131,40 +157,52 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     return (a > b).sum(axis=-1) + ((a == b).sum(axis=-1) + 1) / 2
 
 
+def _places(failures: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    """Ranks by the failures, and among equal failures by the losses."""
+    return _ranks(failures * losses.shape[-1] + _ranks(losses))
+
+
 def _size(block: set[Setting], team: list[Entrant]) -> int:
     return len(block) * (len(team) - 1)
 
 
 def _ranking(by: dict[Setting, Metric], team: list[Entrant]) -> Ranking:
-    losses = np.array([[_loss(s, method, by[s]) for method in team] for s in by], float)
-    order = np.argsort(_ranks(losses).mean(axis=0), kind="stable")
-    seeds = min(sum(m.label in data.fits for data in s.data_sets) for s in by for m in team)
-    return Ranking(list(by.values()), list(by), [team[i] for i in order], losses[:, order], seeds)
+    spreads = {s: [s.spreads[method.label][by[s].name] for method in team] for s in by}
+    losses = np.array([[_loss(spread, by[s]) for spread in spreads[s]] for s in by])
+    failures = np.array([[len(spread.failures) for spread in spreads[s]] for s in by])
+    fits = np.array([[x.finished + len(x.failed) for x in spreads[s]] for s in by])
+    order = np.argsort(_places(failures, losses).mean(axis=0), kind="stable")
+    columns = (each[:, order] for each in (losses, failures, fits))
+    return Ranking(list(by.values()), list(by), [team[i] for i in order], *columns)
 
 
-def _loss(setting: Setting, method: Entrant, metric: Metric) -> float | None:
-    """None where there is nothing to rank. Failing on half of the seeds comes last."""
-    spread = setting.spread(method, metric)
-    if spread is None:
-        return None
-    if spread.mean is not None and spread.is_representative:
-        # Rounded, so that equal means tie whatever the order of their terms.
-        return float(f"{spread.mean:.12g}") * (-1 if metric.higher_is_better else 1)
-    fits = [data.fits[method.label] for data in setting.data_sets if method.label in data.fits]
-    return np.inf if 2 * sum(fit.status != "ok" for fit in fits) >= spread.seeds else None
+def _loss(spread: Spread, metric: Metric) -> float:
+    if spread.mean is None:
+        return np.inf
+    # Rounded, so that equal means tie whatever the order of their terms.
+    return float(f"{spread.mean:.12g}") * (-1 if metric.higher_is_better else 1)
 
 
-def _wilcoxon(a: np.ndarray, b: np.ndarray) -> float:
-    """Exact, with equal means dropped and tied gaps at their mean rank.
+def _doubled_ranks(gaps: np.ndarray) -> np.ndarray:
+    """Of the gaps' sizes, with ties at their mean rank. A gap of 0 is not ranked, and gets 0."""
+    doubled = np.zeros(len(gaps), int)
+    doubled[gaps != 0] = 2 * _ranks(np.abs(gaps[gaps != 0]).round(9))
+    return doubled
+
+
+def _positive_ranks(gaps: np.ndarray) -> int:
+    return int(_doubled_ranks(gaps)[gaps > 0].sum())
+
+
+def _wilcoxon(gaps: np.ndarray) -> float:
+    """The exact two-sided p-value if the gaps lean below 0, and otherwise 1.
 
     SciPy is exact under ties only up to 13 scenarios, by a permutation test that takes a second a
     pair. Twice a rank is a whole number, so the null distribution is a few convolutions.
     """
-    gaps = a[a != b] - b[a != b]
-    doubled = (2 * _ranks(np.abs(gaps).round(9))).astype(int)
-    tail = np.zeros(min(doubled[gaps > 0].sum(), doubled[gaps < 0].sum()) + 1)
+    tail = np.zeros(_positive_ranks(gaps) + 1)
     tail[0] = 1
-    for step in doubled:
+    for step in _doubled_ranks(gaps)[gaps != 0]:
         tail[step:] += tail[:-step]
         tail /= 2
     return min(1.0, 2 * float(tail.sum()))

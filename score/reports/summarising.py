@@ -9,7 +9,7 @@ from score.core.errors import InputError, unknown
 from score.reports import shipped
 from score.reports.summary import MEMORY, SECONDS, Entrant, Metric, Setting, Spread, Summary
 from score.results.columns import option_text
-from score.results.records import StoredData, StoredStudy, plain, scenario_key
+from score.results.records import StoredData, StoredFit, StoredStudy, plain, scenario_key
 
 _FIRST = ("shd", "sid", "d_top", "parent_aid", "precision", "recall", "f1")
 _SELF_EXPLAINING = ("generator", "name", "graph", "noise")  # a value that needs no key beside it
@@ -118,27 +118,34 @@ def _setting(
     counted = sorted((data for data in data_sets if data.weight), key=lambda data: data.seed)
     seeds -= len(data_sets) - len(counted)
     weights = {data.seed: data.weight for data in counted}
-    spreads = {}
-    for label in dict.fromkeys(label for data in data_sets for label in data.fits):
-        done = {d.seed: f for d in counted if (f := d.fits.get(label)) and f.status == "ok"}
-        cells = {
-            seed: {**fit.values, "seconds": fit.seconds, "peak_mb": fit.peak_mb}
-            for seed, fit in done.items()
-        }
-        used = "+".join(sorted({machines.get(fit.machine, "") for fit in done.values()} - {""}))
-        spreads[label] = {
-            name: Spread(
-                {seed: x for seed, row in cells.items() if (x := row.get(name)) is not None},
+    labels = dict.fromkeys(label for data in data_sets for label in data.fits)
+    fits = {m: {data.seed: data.fits[m] for data in counted if m in data.fits} for m in labels}
+    done = {m: {seed: fit for seed, fit in fits[m].items() if fit.status == "ok"} for m in labels}
+    spreads: dict[str, dict[str, Spread]] = {label: {} for label in labels}
+    for name in [*metrics, SECONDS.name, MEMORY.name]:
+        values = {label: _values(done[label], name) for label in labels}
+        answered = frozenset(seed for own in values.values() for seed in own)
+        for label in labels:
+            timed = done[label].values() if name == SECONDS.name else []
+            spreads[label][name] = Spread(
+                values[label],
                 weights,
-                len(done),
+                len(done[label]),
                 seeds,
-                used if name == "seconds" else "",
+                "+".join(sorted({machines.get(fit.machine, "") for fit in timed} - {""})),
+                failed=frozenset(fits[label].keys() - done[label].keys()),
+                blank=answered & (done[label].keys() - values[label].keys()),
             )
-            for name in [*metrics, "seconds", "peak_mb"]
-        }
     first = data_sets[0]
     options = {name: value for name, value in first.options.items() if option_text(value)}
     return Setting(first.generator, options, "", data_sets, spreads, entry)
+
+
+def _values(fits: Mapping[int, StoredFit], name: str) -> dict[int, float]:
+    """A metric or a cost, by seed, where it is defined."""
+    is_cost = name in (SECONDS.name, MEMORY.name)
+    found = {s: getattr(fit, name) if is_cost else fit.values.get(name) for s, fit in fits.items()}
+    return {seed: value for seed, value in found.items() if value is not None}
 
 
 def labelled(settings: list[Setting], without: str = "") -> tuple[str, list[Setting]]:

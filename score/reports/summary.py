@@ -70,6 +70,8 @@ class Spread:
     values: by seed, for the fits that finished and on which the metric is defined.
     weights: by seed. finished: how many fits finished. seeds: how many seeds the scenario has.
     machines: for a time in a study of several machines, their letters, such as "A+B".
+    failed: the seeds whose fit raised or timed out.
+    blank: the seeds whose fit finished with no value, though another method's has one.
     """
 
     values: dict[int, float]
@@ -77,10 +79,22 @@ class Spread:
     finished: int
     seeds: int
     machines: str = ""
+    failed: frozenset[int] = frozenset()
+    blank: frozenset[int] = frozenset()
 
     @property
     def n(self) -> int:
         return len(self.values)
+
+    @property
+    def failures(self) -> frozenset[int]:
+        """The seeds that count against the method. To withhold an answer is also to fail."""
+        return self.failed | self.blank
+
+    @property
+    def applies(self) -> bool:
+        """False if most fits finished with no value, as with the SID of equivalence classes."""
+        return 2 * (self.n + len(self.failed)) > self.finished + len(self.failed)
 
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
@@ -110,8 +124,8 @@ class Spread:
 
     @property
     def is_representative(self) -> bool:
-        """Whether more than half of the seeds gave a value, so that the mean may be ranked."""
-        return 2 * self.n > self.seeds
+        """Whether most seeds gave a value or failed. Failing is no way out of a ranking."""
+        return 2 * (self.n + len(self.failed)) > self.seeds
 
     @property
     def shortfall(self) -> str:

@@ -203,8 +203,12 @@ def test_times_from_several_machines_are_marked_and_never_bold():
 
 
 def test_differences_are_paired_by_seed():
-    found = summary(data_sets(PAPER, {"a": 5, "b": 8}, failing=[("a", 0), ("b", 3)]))
-    assert texts(next(contrasts.differences(found)))[0][:2] == ["b − a", "3.0 (3.0, 3.0) (8/10)"]
+    rows = data_sets(PAPER, {"a": 5, "b": 8})
+    del rows[2].fits["a"], rows[3].fits["b"]
+    assert texts(next(contrasts.differences(summary(rows))))[0][:2] == [
+        "b − a",
+        "3.0 (3.0, 3.0) (8/10)",
+    ]
 
 
 def test_a_users_method_is_set_against_each_shipped_one():

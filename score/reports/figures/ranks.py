@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from score.reports.figures import canvas
 from score.reports.figures.canvas import Canvas
 from score.reports.figures.saving import Picture, picture
-from score.reports.ranking import LEVEL, Ranking, rankings
+from score.reports.ranking import FAILURE_RULE, LEVEL, Ranking, rankings
 from score.reports.summary import Summary
 from score.writing.escaping import plot_text
 
@@ -27,6 +27,8 @@ def pictures(summary: Summary) -> Iterator[Picture]:
             caption = f"Mean rank by {ranking.label} over {ranking.scope}."
             if ranking.friedman is not None:
                 caption += f" A bar joins methods that do not differ at {LEVEL}, Holm-corrected."
+            if ranking.has_failed.any():
+                caption += f" {FAILURE_RULE}"
             yield picture(draw(Canvas(summary), ranking), name, caption)
 
 
@@ -34,7 +36,11 @@ def draw(on: Canvas, ranking: Ranking) -> Figure:
     """The better half is named on the left. Lengths are in points, with y running down."""
     em, k, ranks = canvas.em(), len(ranking.methods), ranking.ranks.mean(axis=0)
     width, half = 72 * (on.width or 5.5), (k + 1) // 2
-    texts = [f"{on.name(m, 0.3)} ({r:.1f})" for m, r in zip(ranking.methods, ranks, strict=True)]
+    failed = [f", {count} failed" if count else "" for count in ranking.failures.sum(axis=0)]
+    texts = [
+        f"{on.name(method, 0.18 if words else 0.3)} ({rank:.1f}{words})"
+        for method, rank, words in zip(ranking.methods, ranks, failed, strict=True)
+    ]
     needed = np.array([canvas.text_width(text) + 7 for text in texts])
     along = (ranks - 1) / (k - 1)
     # The longest axis that leaves each name room between the edge and its own line.

@@ -14,12 +14,14 @@ def name(method: Entrant) -> Cell:
 def column(
     setting: Setting, metric: Metric, methods: Sequence[Entrant], undefined: str = "n/a"
 ) -> dict[Entrant, Cell]:
-    """One metric for these methods. An oracle sees the truth, so it cannot be the best."""
+    """One metric for these methods. Neither an oracle nor a method that failed can be the best."""
     spreads = {m: spread for m in methods if (spread := setting.spread(m, metric))}
     losses = {
         method: float(metric.text(spread.mean)) * (-1 if metric.higher_is_better else 1)
         for method, spread in spreads.items()
-        if spread.mean is not None and spread.is_representative and not method.is_oracle
+        if spread.mean is not None
+        and spread.is_representative
+        and not (spread.failures or method.is_oracle)
     }
     cells = {method: Cell("not run") for method in methods}
     cells |= {method: Cell(text(spread, metric, undefined)) for method, spread in spreads.items()}
@@ -59,7 +61,7 @@ def legend(summary: Summary, times: bool = False) -> str:
         words += (
             " A fraction in brackets counts the seeds that gave a value: on the others the fit "
             f"{'is still to come, ' if summary.partial else ''}failed or the metric is not "
-            "defined. With half or fewer, a cell is never bold."
+            "defined. A cell with a failure, or with half of the seeds or fewer, is never bold."
         )
     if any(len({data.weight for data in s.data_sets}) > 1 for s in summary.settings):
         words += " Data sets count by their weights."
