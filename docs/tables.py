@@ -19,9 +19,12 @@ ROOT = Path(__file__).resolve().parents[1]
 _TABLE = r"(?:^\|.*\n)+"
 # A fenced block is matched only so that a marker inside it is left alone.
 _MARKED = re.compile(
-    rf"^```(?s:.*?)^```|^(<!-- table\b((?s:.*?))-->\n)(?:\n*{_TABLE})?", re.MULTILINE
+    rf"^```(?s:.*?)^```|^(<!-- table\b((?s:.*?))-->\n)(?:\n*{_TABLE})?"
+    r"|^(<!-- sentence\b((?s:.*?))-->\n)(?:^.+\n)?",
+    re.MULTILINE,
 )
 _KEYS = ("corner", "all", "rows", "columns")
+_SENTENCE_KEYS = ("all", "values", "text")
 _DEFAULTS = {"from": None, "value": "mean", "format": None, "pool": None, "sd": False, "blank": ""}
 _POOLS = ("mean", "min", "max", "count", "list")
 
@@ -33,18 +36,36 @@ def pages() -> list[Path]:
 
 
 def refreshed(page: str) -> str:
-    """The page, with the table under each marker made anew."""
+    """The page, with the table or the sentence under each marker made anew."""
 
     def replacement(found: re.Match[str]) -> str:
-        if found[1] is None:
+        if not (found[1] or found[3]):
             return found[0]
         try:
+            if found[3]:
+                return f"{found[3]}{sentence(parse_yaml(found[4]))}\n"
             return f"{found[1]}\n{table(parse_yaml(found[2]))}"
         except InputError as error:
             line = page.count("\n", 0, found.start()) + 1
             raise InputError(f"line {line}: {error}") from None
 
     return _MARKED.sub(replacement, page)
+
+
+def sentence(spec: Spec) -> str:
+    """``text`` on one line, with each ``{name}`` filled as a table's cell is, from ``values``."""
+    for key in sorted(spec.keys() - _SENTENCE_KEYS):
+        raise InputError(unknown("key", key, _SENTENCE_KEYS))
+    shared, values = _DEFAULTS | spec.get("all", {}), spec["values"]
+
+    def filled(found: re.Match[str]) -> str:
+        if found[1] not in values:
+            raise InputError(unknown("value", found[1], values))
+        if (text := _cell(shared | values[found[1]])) is None:
+            raise InputError(f"nothing is stored for {found[1]!r}")
+        return text
+
+    return re.sub(r"\{(\w+)\}", filled, " ".join(spec["text"].split()))
 
 
 def table(spec: Spec) -> str:

@@ -35,6 +35,19 @@ def test_a_stale_table_is_replaced_and_nothing_else():
     assert refreshed(f"{head}\n| CAM | 0 |\n{rest}") == refreshed(head + rest) == fresh
 
 
+def test_a_sentence_gets_its_counts_and_leaves_the_next_line(tmp_path):
+    (tmp_path / "a.csv").write_text("verdict\nagrees\nbetter\nagrees\n")
+    head = (
+        f"<!-- sentence\nall: {{from: '{tmp_path / 'a.csv'}', value: verdict, pool: count}}\n"
+        "values: {n: {}, same: {verdict: agrees}, worse: {verdict: worse}}\n"
+        "text: Of {n}, {same} agree and {worse} are worse.\n-->\n"
+    )
+    fresh = f"{head}Of 3, 2 agree and 0 are worse.\nMore text.\n"
+    assert refreshed(f"{head}Stale.\nMore text.\n") == fresh == refreshed(fresh)
+    with pytest.raises(InputError, match="line 1: unknown value 'wrose'"):
+        refreshed(head.replace("{worse}", "{wrose}"))
+
+
 @pytest.mark.parametrize(
     "name, text",
     [

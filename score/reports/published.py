@@ -2,18 +2,28 @@
 
 import csv
 import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from score.plugins import catalogue
+from score.reports import shipped
 from score.reports.summary import Entrant, Metric, Setting, Spread, Summary
 from score.results.records import plain
 
 PUBLISHED_RUNS = 10
 AGREEMENT = 3  # the largest |z| that counts as agreeing
+PAPER = "published.csv"
+#: GES returns an equivalence class, which has no SID, and no source says how it came by one.
+UNDEFINED = {("ges", "sid")}
+#: The method and the d at which ``neighbours`` may have this value in place of its default. The
+#: paper's CAM selects only at d = 50, and it does not say whether GraN-DAG does at d = 20.
+_NEIGHBOURS = {("cam", "10"): False, ("cam", "20"): False, ("grandag", "20"): True}
 #: The files that we compare with, and for each the noise variances under which we do.
-_COMPARED = {"published.csv": ("uniform", "unit", ""), "published_montagna.csv": ("unit", "")}
-_ANM = {"n": "1000", "mechanism": "gp", "standardize": "none"}
+_COMPARED = {PAPER: ("uniform", "unit", ""), "published_montagna.csv": ("unit", "")}
+_ANM = {"mechanism": "gp", "standardize": "none"}
 #: For recorded data, the options that the published figures call for. Others keep their defaults.
 _RECORDED = {
     "sachs": {"standardize": "none"},
@@ -81,9 +91,16 @@ class Comparison:
         higher = self.ours.mean > self.theirs.mean
         return "better" if higher == bool(self.metric.higher_is_better) else "worse"
 
+    @property
+    def disagrees(self) -> bool:
+        return self.verdict in ("better", "worse", "failed runs")
 
-def protocol(setting: Setting) -> PublishedData | None:
-    """None if the generator is a user's, or any option makes other data than were published."""
+
+def protocol(setting: Setting, rows: int = 1000) -> PublishedData | None:
+    """None if the generator is a user's, or any option makes other data than were published.
+
+    ``rows`` is the sample size that simulated data must have.
+    """
     if not setting.is_shipped:
         return None
     factors = {k: _SYNONYMS.get((k, v), v) for k, v in setting.factors.items()}
@@ -99,7 +116,7 @@ def protocol(setting: Setting) -> PublishedData | None:
         return None
     if data == "anm":
         graph, *rest = (factors.pop(key, "") for key in ("graph", "noise", "d", "variance"))
-        found, needed = PublishedData(data, graph.upper(), *rest), _ANM
+        found, needed = PublishedData(data, graph.upper(), *rest), _ANM | {"n": str(rows)}
     elif data in _RECORDED:
         found, needed = PublishedData(data), _RECORDED[data]
     else:
@@ -116,16 +133,43 @@ def compare(summary: Summary) -> list[Comparison]:
         if key := protocol(setting):
             files = [name for name, variances in _COMPARED.items() if key.variance in variances]
             cells = [cell for name in files for cell in figures(name, key)]
-            found += [
-                Comparison(
-                    setting, method, metric, setting.spreads[method.label][metric.name], cell
-                )
-                for method in summary.methods_in(setting)
-                for metric in summary.metrics
-                for cell in cells
-                if (cell.method, cell.metric) == (method.name, metric.name) and method.published_as
-            ]
+            found += beside(summary, setting, cells)
     return found
+
+
+def beside(summary: Summary, setting: Setting, cells: Sequence[Published]) -> list[Comparison]:
+    """Those of these published cells that the scenario has a run for."""
+    names = {method: name_of(method, setting) for method in summary.methods_in(setting)}
+    return [
+        Comparison(setting, method, metric, setting.spreads[method.label][metric.name], cell)
+        for method, name in names.items()
+        for metric in summary.metrics
+        for cell in cells
+        if (cell.method, cell.metric) == (name, metric.name)
+        and (name, cell.metric) not in UNDEFINED
+    ]
+
+
+def name_of(method: Entrant, setting: Setting) -> str | None:
+    """The published method that this is in the scenario, unless an override makes it another."""
+    options: dict[str, Any] = {}
+    for override in method.entry.get("overrides") or []:
+        only = override["only"].items()
+        if all(setting.factors.get(key, "") in map(plain, values) for key, values in only):
+            options |= override["options"]
+    if not options or not method.published_as:
+        return method.published_as
+    usual = method.entry.get("defaults") or shipped.defaults("baselines", method.name)
+    changed = {k: v for k, v in options.items() if k not in usual or plain(v) != plain(usual[k])}
+    place = method.name, setting.factors.get("d", "")
+    allowed = {"neighbours": _NEIGHBOURS[place]} if place in _NEIGHBOURS else {}
+    return method.name if changed in ({}, allowed) else None
+
+
+def tally(comparisons: Iterable[Comparison]) -> str:
+    """Such as "agrees 28, better 4"."""
+    counts = Counter(c.verdict for c in comparisons).most_common()
+    return ", ".join(f"{verdict} {count}" for verdict, count in counts)
 
 
 def figures(file: str, key: PublishedData) -> list[Published]:

@@ -51,14 +51,16 @@ def only(monkeypatch):
 def test_the_papers_layout(rendered):
     lines = (rendered / "tables/table3.md").read_text().splitlines()
     assert lines[2] == "| Method | ER1 SHD | ER1 SID | ER1 D_top | ER4 SHD | ER4 SID | ER4 D_top |"
-    assert lines[4:8] == [
+    assert lines[4].startswith("| SCORE | 10.0 ± 1.1 | 10.0 ± 1.1 (better) | 10.0 ± 1.1 (worse) |")
+    assert lines[5].startswith("| SCORE (published) | 10.4 ± 3.9 | 50.9 ± 32.9 | 3.9 ± 2.4 |")
+    assert [re.sub(r" \((better|worse)\)", "", line) for line in lines[4:12:2]] == [
         "| SCORE |" + " 10.0 ± 1.1 |" * 6,
         "| CAM |" + " **2.0 ± 1.1** | **2.0 ± 1.1** | – |" * 2,
         "| GraN-DAG |" + " 40.0 ± 1.1 | 40.0 ± 1.1 | – |" * 2,
         "| VarSort |" + " – | – | **1.0 ± 1.1** |" * 2,
     ]
-    assert lines[8].endswith(" 20.0 ± 1.1 (8/10) |" * 6)
-    assert "| SCORE | 110.0 ± 1.1 |" in (rendered / "tables/table6.md").read_text()
+    assert lines[12].endswith(" 20.0 ± 1.1 (8/10) |" * 6)
+    assert "| SCORE | 110.0 ± 1.1 " in (rendered / "tables/table6.md").read_text()
     assert "–" not in (rendered / "tables/full.md").read_text()
     with (rendered / "tables/table3.csv").open() as file:
         *_, varsort, mine = csv.DictReader(file)

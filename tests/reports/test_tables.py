@@ -13,7 +13,7 @@ from score.evaluation import distances
 from score.reports import chance, paired, published
 from score.reports.ranking import holm, rankings
 from score.reports.summary import Spread
-from score.reports.tables import contrasts, literature, means, paper
+from score.reports.tables import contrasts, literature, means, paper, protocols
 
 
 def paper_data(levels=FOUR, **options):
@@ -101,6 +101,9 @@ def test_a_display_changes_only_the_name():
         next(paper.layouts(summary(data_sets(PAPER, levels), methods=methods))).rows
         for methods in ([], shown)
     )
+    plain, renamed = (
+        [row for row in rows if "published" not in row[0].text] for rows in (plain, renamed)
+    )
     assert [row[1:] for row in plain] == [row[1:] for row in renamed]
     assert [row[1].bold for row in renamed] == [False] * 4 + [True, False]
     assert [row[0].text for row in plain[:5]] == ["SCORE", "CAM", "GraN-DAG", "VarSort", "mine"]
@@ -110,12 +113,12 @@ def test_a_display_changes_only_the_name():
 def test_the_two_noise_rules_stay_apart_and_each_cell_is_accounted_for():
     both = summary(paper_data(), paper_data(FOUR | {"cam": 8, "score": 131}, variance="unit"))
     tables = {table.name: texts(table) for table in paper.layouts(both)}
-    cams = {name: rows[1][1] for name, rows in tables.items()}
+    cams = {name: rows[2][1][:9] for name, rows in tables.items()}
     assert cams == {"table3": "2.0 ± 1.1", "table6": "2.0 ± 1.1"} | {
         "table3_unit": "8.0 ± 1.1",
         "table6_unit": "8.0 ± 1.1",
     }
-    (rules,) = paper.noise_rules(both)
+    (rules,) = protocols.noise_rules(both)
     under = {
         (r["graph"], r["method"], r["metric"]): r["agrees_under"]
         for r in rules.records
@@ -124,7 +127,7 @@ def test_the_two_noise_rules_stay_apart_and_each_cell_is_accounted_for():
     assert len(rules.records) == 32
     assert under["ER1", "score", "shd"] == "uniform" and under["ER1", "cam", "shd"] == "unit"
     assert under["ER4", "cam", "shd"] == "neither"
-    assert not list(paper.noise_rules(summary(paper_data())))
+    assert not list(protocols.noise_rules(summary(paper_data())))
 
 
 @pytest.mark.parametrize(("variance", "expected"), [("uniform", []), ("unit", ["17.3 ± 3.4"])])

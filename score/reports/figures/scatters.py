@@ -1,9 +1,7 @@
-"""Means against something else: the time of a fit, or the published figure."""
+"""Means against the time of a fit."""
 
-import math
 from collections.abc import Iterator
 
-from score.reports import published
 from score.reports.figures import canvas
 from score.reports.figures.canvas import Canvas
 from score.reports.figures.saving import Picture, picture
@@ -39,36 +37,3 @@ def against_time(summary: Summary) -> Iterator[Picture]:
     if summary.machines:
         caption += " A letter marks the machine: times from different machines do not compare."
     yield picture(figure, "accuracy_against_time", caption)
-
-
-def against_published(summary: Summary) -> Iterator[Picture]:
-    comparisons = [c for c in published.compare(summary) if c.ours.n]
-    if not comparisons:
-        return
-    on = Canvas(summary)
-    metrics = [metric for metric in summary.metrics if any(c.metric == metric for c in comparisons)]
-    figure, panels = on.panels(
-        [canvas.axis_label(metric) for metric in metrics],
-        on.keys(m for m in summary.methods if any(c.method is m for c in comparisons)),
-        ("Published", "Ours"),
-        len(metrics),
-    )
-    for axes, metric in zip(panels, metrics, strict=True):
-        values: list[float] = []
-        for c in (c for c in comparisons if c.metric == metric):
-            point = c.theirs.mean, c.ours.mean or 0.0
-            errors = c.ours.error or 0, (c.theirs.sd or 0) / math.sqrt(published.PUBLISHED_RUNS)
-            axes.errorbar(*point, *errors, elinewidth=0.7, alpha=0.85, **on.looks[c.method.label])
-            canvas.remark(axes, c.ours.marks, point)
-            values += point
-        limits = 0.0, 1.2 * max(values) or 1
-        if 0 < 8 * min(values) < max(values):
-            limits = min(values) / 1.6, max(values) * 1.6
-            axes.set(xscale="log", yscale="log")
-        axes.set(xlim=limits, ylim=limits)
-        for axis in (axes.xaxis, axes.yaxis) if limits[0] else ():
-            canvas.logarithmic(axis)
-        axes.plot(limits, limits, color="grey", lw=0.8, zorder=1)
-        axes.grid(True)
-    caption = "Our means against the published ones, each with its standard error."
-    yield picture(figure, "against_published", f"{caption} Below the line, ours is better.")

@@ -1,6 +1,5 @@
 """Tables that set our results beside published ones."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -30,11 +29,10 @@ def comparison(summary: Summary) -> Iterator[Table]:
             | {"published_mean": c.theirs.mean, "published_sd": c.theirs.sd, "z": c.z}
             | {"verdict": c.verdict, "source": c.theirs.source}
         )
-    tally = Counter(c.verdict for c in comparisons).most_common()
     yield Table(
         "comparison",
         "Ours beside the published figures",
-        f"Verdicts: {', '.join(f'{verdict} {count}' for verdict, count in tally)}. "
+        f"Verdicts: {published.tally(comparisons)}. "
         "z is our mean less the published mean, over the standard error of that difference "
         f"({published.PUBLISHED_RUNS} published runs). A cell agrees where |z| ≤ "
         f"{published.AGREEMENT}. A figure published with no sd is compared as it stands. {sources}",

@@ -1,111 +1,184 @@
-"""Tables 3 and 6 of Rolland et al. 2022, and the account of their cells under each noise rule."""
+"""The accuracy tables of Rolland et al. 2022 in its layout, each row above the published one."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 from score.reports import published
 from score.reports.formats import Cell, Column, Table
-from score.reports.published import Comparison, PublishedData
-from score.reports.summary import Summary
+from score.reports.published import Published, PublishedData
+from score.reports.summary import Entrant, Metric, Setting, Summary
 from score.reports.tables import cells
 
-_NOISES = {"gauss": (3, "Gaussian"), "laplace": (6, "Laplace")}
-_GRAPHS = ("ER1", "ER4")
-_RULES = ("uniform", "unit")
-_METHODS = {"score", "cam", "grandag", "varsort"}
-_METRICS = ("shd", "sid", "d_top")
-_DASHES = {("cam", "d_top"), ("grandag", "d_top"), ("varsort", "shd"), ("varsort", "sid")}
+#: The tables of the study ``paper``.
+REPRODUCED = (3, 6)
+_SIZES = ("10", "20", "50")
+#: For each family of graphs and noise, the number of its first table. The next two sizes follow.
+_FIRST = {("ER", "gauss"): 1, ("ER", "laplace"): 4, ("ER", "gumbel"): 9, ("SF", "gauss"): 12}
+_NOISES = {"gauss": "Gaussian", "laplace": "Laplace", "gumbel": "Gumbel"}
+_RECORDED = {"sachs": "Sachs", "syntren": "SynTReN"}
+#: The paper's rows, in its order.
+_ROWS = {
+    **{"score": "SCORE", "cam": "CAM", "grandag": "GraN-DAG"},
+    **{"self": "SELF", "ges": "GES", "varsort": "VarSort"},
+}
+_FOUR = {"score", "cam", "grandag", "varsort"}
 _DASH = Cell("–")
+
+Line = tuple[list[Cell], dict[str, Any]]  # a row as it is shown, and its record in the CSV file
+
+
+@dataclass(frozen=True)
+class _Block:
+    """One column: a metric in a scenario, with the published cells by method."""
+
+    group: str
+    setting: Setting
+    metric: Metric
+    theirs: Mapping[str, Published]
+
+    def fields(self, numbers: Mapping[str, Any], metric: str = "") -> dict[str, Any]:
+        return {f"{self.group} {metric or self.metric.name} {k}": x for k, x in numbers.items()}
+
+
+def number(key: PublishedData) -> int | None:
+    """Which of the paper's tables has these simulated data, if any."""
+    first = _FIRST.get((key.graph[:2], key.noise))
+    is_there = first and key.graph[2:] in ("1", "4") and key.d in _SIZES
+    return first + _SIZES.index(key.d) if first and is_there else None
+
+
+def is_replication(summary: Summary) -> bool:
+    """Whether the study has the paper's methods, and simulates nothing but its scenarios."""
+    keys = [published.protocol(s) for s in summary.settings if not s.is_recorded]
+    return _has_its_methods(summary) and all(key and number(key) for key in keys)
 
 
 def layouts(summary: Summary) -> Iterator[Table]:
-    """A row a method, and SHD, SID and D_top for each graph. Each noise rule has its own tables."""
-    labels = {method.label for method in summary.methods}
-    # Another choice of methods on the same data is another experiment, and not this table.
-    if labels >= _METHODS or labels <= _METHODS or summary.stored.metadata.get("name") == "paper":
-        for rule, noise in product(_RULES, _NOISES):
-            yield from _layout(summary, noise, rule)
-
-
-def noise_rules(summary: Summary) -> Iterator[Table]:
-    """Each cell of the two tables, against our runs under both rules for the noise variance."""
-    found: dict[tuple[Any, ...], dict[str, Comparison]] = {}
-    for c in published.compare(summary):
-        key = published.protocol(c.setting)
-        is_cell = key and key.graph in _GRAPHS and key.noise in _NOISES and key.d == "50"
-        if key and is_cell and c.theirs in published.figures("published.csv", key):
-            found.setdefault((key.noise, key.graph, c.method, c.metric), {})[key.variance] = c
-    sections: dict[str, list[list[Cell]]] = {}
-    records = []
-    for (noise, graph, method, metric), by_rule in found.items():
-        if len(by_rule) < len(_RULES):
-            continue
-        theirs = by_rule["unit"].theirs
-        agreeing = [rule for rule in _RULES if by_rule[rule].verdict == "agrees"]
-        under = "both" if agreeing[1:] else (agreeing or ["neither"])[0]
-        texts = [metric.label, theirs.printed]
-        record = {"graph": graph, "noise": noise, "method": method.label, "metric": metric.name}
-        record |= {"published_mean": theirs.mean, "published_sd": theirs.sd}
-        for rule in _RULES:
-            c = by_rule[rule]
-            texts += [cells.text(c.ours, metric), "n/a" if c.z is None else f"{c.z:+z.1f}"]
-            record |= {f"{rule}_mean": c.ours.mean, f"{rule}_sd": c.ours.sd, f"{rule}_z": c.z}
-        row = [cells.name(method), *map(Cell, [*texts, under])]
-        sections.setdefault(f"Table {_NOISES[noise][0]}, {graph}", []).append(row)
-        records.append(record | {"agrees_under": under})
-    if records:
-        tally = Counter(record["agrees_under"] for record in records)
-        yield Table(
-            "noise_rules",
-            "Under which noise variance each published cell agrees",
-            f"Of {len(records)} cells, {tally['both']} agree under both rules, {tally['uniform']} "
-            f"under uniform only, {tally['unit']} under unit only and {tally['neither']} under "
-            "neither. Uniform draws each noise variance from 0.4 to 0.8, and unit sets it to 1. "
-            f"A cell agrees where |z| ≤ {published.AGREEMENT}. Published in Rolland et al. 2022.",
-            [
-                *map(Column, ("Method", "Metric", "Published")),
-                *(Column(label, rule) for rule in _RULES for label in ("ours", "z")),
-                Column("Agrees under"),
-            ],
-            sections,
-            records,
-        )
-
-
-def _layout(summary: Summary, noise: str, rule: str) -> Iterator[Table]:
-    settings = {published.protocol(setting): setting for setting in summary.settings}
-    blocks = [
-        (graph, setting, metric)
-        for graph in _GRAPHS
-        if (setting := settings.get(PublishedData("anm", graph, noise, "50", rule)))
-        for metric in summary.metrics
-        if metric.name in _METRICS
-    ]
-    if not blocks:
+    """Tables 1 to 6 and 9 to 14. Runs with unit noise variance have tables of their own."""
+    if not _has_its_methods(summary):
         return
-    methods = [m for m in summary.methods if any(m.label in s.spreads for _, s, _ in blocks)]
-    rows = {method: [cells.name(method)] for method in methods}
-    records: dict[Any, dict[str, Any]] = {
-        method: {"method": method.label, "display": method.display} for method in methods
+    wanted = range(1, 15) if is_replication(summary) else REPRODUCED
+    for rule, (family, noise), d in product(("uniform", "unit"), _FIRST, _SIZES):
+        keys = {g: PublishedData("anm", g, noise, d, rule) for g in (f"{family}1", f"{family}4")}
+        found, blocks = number(keys[f"{family}1"]), _blocks(summary, keys, ("shd", "sid", "d_top"))
+        if found in wanted and blocks:
+            suffix, aside = ("_unit", " of unit variance") if rule == "unit" else ("", "")
+            title = f"Table {found}: d = {d}, n = 1000, {_NOISES[noise]} noise{aside}"
+            title += ", scale-free graphs" * (family == "SF")
+            yield _table(summary, f"table{found}{suffix}", title, blocks)
+
+
+def recorded(summary: Summary) -> Iterator[Table]:
+    """Table 8."""
+    keys = {heading: PublishedData(data) for data, heading in _RECORDED.items()}
+    blocks = _blocks(summary, keys, ("shd", "sid"))
+    if any(_is_published(m, block) for block in blocks for m in summary.methods_in(block.setting)):
+        yield _table(summary, "table8", "Table 8: Sachs and SynTReN", blocks)
+
+
+def _has_its_methods(summary: Summary) -> bool:
+    """Another choice of methods on the same data is another experiment, and not the paper's."""
+    labels = {method.label for method in summary.methods}
+    is_named = summary.stored.metadata.get("name") == "paper"
+    return labels >= _FOUR or labels <= {*_FOUR, "ges"} or is_named
+
+
+def _blocks(
+    summary: Summary, keys: Mapping[str, PublishedData], metrics: tuple[str, ...]
+) -> list[_Block]:
+    settings = {published.protocol(setting): setting for setting in summary.settings}
+    found = []
+    for (group, key), metric in product(keys.items(), summary.metrics):
+        if key in settings and metric.name in metrics:
+            figures = published.figures(published.PAPER, key)
+            theirs = {cell.method: cell for cell in figures if cell.metric == metric.name}
+            found.append(_Block(group, settings[key], metric, theirs))
+    return found
+
+
+def _is_published(method: Entrant, block: _Block) -> bool:
+    """Whether the paper's table has a row for this very method."""
+    name = published.name_of(method, block.setting)
+    return name in (("score", "cam", "grandag") if block.setting.is_recorded else _ROWS)
+
+
+def _table(summary: Summary, name: str, title: str, blocks: list[_Block]) -> Table:
+    methods = [m for m in summary.methods if any(m.label in b.setting.spreads for b in blocks)]
+    ours = _our_lines(summary, methods, blocks)
+    counted = [m for m in methods if any(_is_published(m, block) for block in blocks)]
+    # Without GES, a table keeps to the methods that ran, and its CSV file to our own figures.
+    is_whole = blocks[0].setting.is_recorded or any(method.name == "ges" for method in counted)
+    rows, records = [], []
+    for row_name in _ROWS:
+        own = [ours.pop(method) for method in counted if method.name == row_name]
+        has_cells = any(row_name in block.theirs for block in blocks)
+        theirs = [_published_line(row_name, blocks)] if has_cells and (own or is_whole) else []
+        others = [ours.pop(m) for m in list(ours) if m.is_shipped and m.name == row_name]
+        rows += [row for row, _ in own + theirs + others]
+        records += [record for _, record in own + theirs * is_whole + others]
+    rows += [row for row, _ in ours.values()]
+    records += [record for _, record in ours.values()]
+    columns = [Column("Method"), *(Column(block.metric.label, block.group) for block in blocks)]
+    return Table(name, title, _note(summary, blocks, is_whole), columns, {"": rows}, records)
+
+
+def _our_lines(
+    summary: Summary, methods: list[Entrant], blocks: list[_Block]
+) -> dict[Entrant, Line]:
+    lines: dict[Entrant, Line] = {
+        m: ([cells.name(m)], {"method": m.label, "display": m.display}) for m in methods
     }
-    for graph, setting, metric in blocks:
-        shown = [m for m in methods if (m.published_as, metric.name) not in _DASHES]
+    for block in blocks:
+        setting, metric = block.setting, block.metric
+        shown = [m for m in methods if m.name in block.theirs or not _is_published(m, block)]
+        classes = [
+            m for m in shown if m.is_shipped and (m.name, metric.name) in published.UNDEFINED
+        ]
+        shown = [method for method in shown if method not in classes]
         column = cells.column(setting, metric, shown, undefined=_DASH.text)
-        for method in methods:
-            rows[method].append(column.get(method, _DASH))
-            spread = setting.spread(method, metric) if method in shown else None
-            for key, value in cells.numbers(spread).items():
-                records[method][f"{graph} {metric.name} {key}"] = value
-    number, noise_name = _NOISES[noise]
-    suffix, aside = ("_unit", " of unit variance") if rule == "unit" else ("", "")
-    yield Table(
-        f"table{number}{suffix}",
-        f"Table {number}: d = 50, n = 1000, {noise_name} noise{aside}",
-        f"Our runs, in the layout of Rolland et al. 2022. Lower is better. {cells.legend(summary)} "
-        "A dash stands where the paper has one, or where the metric does not apply.",
-        [Column("Method"), *(Column(metric.label, graph) for graph, _, metric in blocks)],
-        {"": list(rows.values())},
-        list(records.values()),
+        for c in published.beside(summary, setting, list(block.theirs.values())):
+            if c.disagrees:
+                cell = column[c.method]
+                column[c.method] = Cell(f"{cell.text} ({c.verdict})", cell.bold)
+        for method, (row, record) in lines.items():
+            record |= block.fields(
+                cells.numbers(setting.spread(method, metric) if method in shown else None)
+            )
+            aid = setting.spreads.get(method.label, {}).get("parent_aid")
+            if method in classes and aid:
+                column[method] = Cell(f"{cells.text(aid, metric)} (AID)")
+                record |= block.fields(cells.numbers(aid), "parent_aid")
+            row.append(column.get(method, _DASH))
+    return lines
+
+
+def _published_line(name: str, blocks: list[_Block]) -> Line:
+    row = [Cell(f"{_ROWS[name]} (published)")]
+    record: dict[str, Any] = {"method": f"{name} (published)", "display": row[0].text}
+    for block in blocks:
+        cell = block.theirs.get(name)
+        row.append(Cell(cell.printed) if cell else _DASH)
+        record |= block.fields({"mean": cell.mean, "sd": cell.sd} if cell else {})
+    return row, record
+
+
+def _note(summary: Summary, blocks: list[_Block], is_whole: bool) -> str:
+    summary = replace(summary, settings=[block.setting for block in blocks])
+    note = (
+        "Our runs in the layout of Rolland et al. 2022, each above its published row. Lower is "
+        f"better. {cells.legend(summary)} Published rows are never bold. Better or worse marks a "
+        f"cell that disagrees with the published one, at |z| over {published.AGREEMENT}. A dash "
+        "stands where the paper has one, or where the metric does not apply."
     )
+    if any(block.group == _RECORDED["sachs"] for block in blocks):
+        return f"{note} Sachs is one data set, so any difference on it is marked."
+    if is_whole and not blocks[0].setting.is_recorded:
+        note += (
+            " SELF has no implementation here. GES returns an equivalence class, and the paper "
+            "does not say how that was scored. Here each undirected edge adds 1 to the SHD. AID "
+            "marks the parent adjustment distance, which extends SID to classes and is not "
+            "compared with the published SID."
+        )
+    return note
