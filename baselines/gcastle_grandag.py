@@ -19,6 +19,7 @@ CITATION = (
     "arXiv:2111.15155."
 )
 PRELOAD = ["castle.algorithms"]
+SEEDS_PER_JOB = 1
 # Listed here, so that a study can be checked without importing PyTorch.
 NAMES = (
     "hidden_num hidden_dim batch_size lr iterations model_name nonlinear optimizer h_threshold "
