@@ -7,7 +7,7 @@ LINGAM := .venv-lingam/.installed
 # Tests run side by side, so each keeps to one thread.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
 
-.PHONY: help venv peers lingam reproduce quick leaderboard figures docs test lint test-peers \
+.PHONY: help venv peers lingam reproduce quick leaderboard figures docs test lint check-results test-peers \
 	test-install test-oldest test-slurm benchmark scaling pins
 
 help: ## list these targets
@@ -19,8 +19,9 @@ peers: $(PEERS) ## build .venv-peers: this package with cdt, gCastle, causal-lea
 
 lingam: $(LINGAM) ## build .venv-lingam, the `python:` of direct_lingam and resit
 
-reproduce: $(VENV) ## run the paper's study into results/paper
+reproduce: $(VENV) ## run the paper's study into results/paper, and print Tables 3 and 6
 	$(BIN)/score bench paper
+	@for table in table3 table6; do echo; cat results/paper/tables/$$table.md; done
 
 quick: $(VENV) ## run the same methods on small graphs into results/quick
 	$(BIN)/score bench quick
@@ -44,6 +45,10 @@ lint: $(VENV) ## check style, layers and types
 	$(BIN)/mypy score docs/tables.py studies/leaderboard_parts.py
 	@# baselines/score.py would hide the package, hence the explicit bases.
 	$(BIN)/mypy --explicit-package-bases baselines generators metrics
+
+check-results: $(VENV) ## verify results/paper, and check that no table in the docs is stale
+	$(BIN)/score verify results/paper
+	$(BIN)/python docs/tables.py --check
 
 test-peers: $(PEERS) $(LINGAM) ## test the wrappers on the real packages
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 .venv-peers/bin/python -m pytest tests/peers

@@ -69,7 +69,7 @@ def first_job(tiny: bool) -> Row:
     """From the command to the first job's log. ``peak_mb`` is what all processes then hold."""
     began = time.perf_counter()
     run = psutil.Popen([*SCORE, "bench", large_study(tiny)], stderr=subprocess.DEVNULL)
-    while not any(Path("results/s/jobs/generate").glob("*/seed0")):
+    while not any(Path("results/s/jobs").glob("*/data/*.log")):
         if run.poll() is not None:
             raise SystemExit("the study ended before any job")
         time.sleep(0.05)

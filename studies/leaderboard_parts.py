@@ -12,6 +12,8 @@ from score.results import folder
 from score.study.model import Scenario, Study
 from score.workflow.launch import Unfinished, launch
 
+_NO_REPORT = ("--until", "aggregate")  # The merged folder gets one.
+
 
 def waiting(study: Study, out: Path) -> list[Scenario]:
     """The scenarios with a fit that has no row. A failure is a row."""
@@ -36,7 +38,7 @@ def run_part(study: Study, out: Path, count: int | None) -> int:
         methods = [method for method in study.methods if any(map(method.runs_on, part))]
         # Git ignores jobs/. Whatever the next count is, a part that was stopped resumes there.
         scratch = out / "jobs" / f"from-{study.scenarios.index(part[0]) + 1}"
-        status = launch(replace(study, scenarios=part, methods=methods), scratch)
+        status = launch(replace(study, scenarios=part, methods=methods), scratch, extra=_NO_REPORT)
         folders = [out, scratch] if folder.holds_results(out) else [scratch]
         if refused := cli.main(["merge", *map(str, folders), "--out", str(out)]):
             return refused

@@ -88,6 +88,8 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
     for folder, study in studies.items():
         if absent := [name for name in merged.metrics if name not in study.metrics]:
             say(f"{folder} did not measure {listing(absent)}; a study that extends the result does")
+            for name in absent:
+                _forget_code(metrics.get(name, {}))
     return merged
 
 
@@ -145,11 +147,15 @@ def _join_metric(known: dict[str, Any], entry: Mapping[str, Any]) -> bool:
         return True
     same = known.get("code") == entry.get("code")
     if not same:
-        # With no code, the metric is measured again by any study that extends the result.
-        for key in codes.KEYS:
-            known.pop(key, None)
-        known["code"] = ""
+        _forget_code(known)
     return same or bool(ours) != bool(theirs) or "code" not in entry
+
+
+def _forget_code(metric: dict[str, Any]) -> None:
+    """With no code, a metric is measured again by any study that extends the result."""
+    for key in codes.KEYS:
+        metric.pop(key, None)
+    metric["code"] = ""
 
 
 def _joined(

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from score.plugins.catalogue import Plugin, is_shipped
+from score.plugins.tracing import is_users
 from score.results.records import ScenarioKey, StoredData, StoredStudy, scenario_key
 
 
@@ -131,6 +133,8 @@ class Method:
         entry = {key: getattr(self, key) for key in always} | _declared(self.plugin)
         extra = {key: getattr(self, key) for key in ("display", "family", "only", "command")}
         extra |= {"python": self.python, "gpus": self.resources.gpus}
+        own = (path for path in self.inputs if self.command and is_users(path.absolute()))
+        extra["inputs"] = [os.path.relpath(path) for path in own]
         extra["overrides"] = [asdict(override) for override in self.overrides]
         extra["threads"] = self.resources.threads if self.resources.threads > 1 else None
         if chosen := self.selection:

@@ -19,10 +19,10 @@ def with_sources(methods: Iterable[Method]) -> list[Method]:
 def _source(method: Method, code: Fingerprinter) -> str:
     """The same wherever the working directory lies, and wherever an interpreter is installed."""
     forms = method.selection.candidates if method.selection else [method]
-    inputs = dict.fromkeys(path for form in forms for path in form.inputs)
+    inputs = dict.fromkeys(path.absolute() for form in forms for path in form.inputs)
     if method.plugin:
         return code.source(method.plugin.path, *inputs)
     program, *arguments = method.command or [""]
     words = [argument.replace(f"{Path.cwd()}{os.sep}", "") for argument in arguments]
-    own = (path for path in inputs if is_users(path.absolute()))
+    own = (path for path in inputs if is_users(path))
     return digest(Path(program).name, words, code.source(*own))

@@ -63,7 +63,7 @@ class Keys:
         return digest([file_digest(_PACKAGE / file) for file in files])
 
     def aggregation(self) -> str:
-        return self._code(_PACKAGE / "workflow" / "aggregate.py").digest
+        return self._code(_PACKAGE / "workflow/aggregate.py", _PACKAGE / "results/folder.py").digest
 
     def rendering(self) -> str:
         published = sorted(catalogue.shipped("studies").glob("published*.csv"))

@@ -1,6 +1,7 @@
 """What comes before a run's first job: the overwrite guard, the lock, downloads and the plan."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import filelock
@@ -14,10 +15,14 @@ from score.workflow.records import Record
 from score.writing.files import check_folder
 
 
+def require_posix() -> None:
+    if not (hasattr(os, "fork") and find_spec("fcntl")):
+        raise InputError("fitting a study needs Linux or macOS. On Windows, use WSL")
+
+
 def check(study: Study, out: Path, force: bool, flag: str) -> None:
     """Refuse a run that would drop another study's rows. ``flag`` is how the user says force."""
-    if os.name != "posix":
-        raise InputError("running a study needs Linux or macOS. On Windows, use WSL")
+    require_posix()
     check_folder(out)
     if study.base and out.exists() and out.samefile(study.base.folder):
         raise InputError(f"the study extends {out}, so its results need another folder")

@@ -93,7 +93,7 @@ def test_the_readme_puts_a_new_row_in_table_3(project, environment):
         ["sh", "-ec", lines], env=os.environ | {"PATH": path}, capture_output=True, text=True
     )
     assert done.returncode == 0 and "40 fits, 40 to run" in done.stderr, done.stderr
-    assert len(list(Path("results/mine/jobs/fit").glob("*/seed*/*.json"))) == 40
+    assert len(list(Path("results/mine/jobs").glob("*/mine/seed[0-9]*[0-9a-f].json"))) == 40
 
     rows, stored = (project.rows(f, timings=True) for f in ("results/mine", ROOT / "results/paper"))
     kept = ["graph", "noise", "seed", "method", "status", "seconds", "shd", "sid", "d_top"]
@@ -117,7 +117,7 @@ def test_a_method_joins_part_of_the_leaderboard_with_no_peer_and_no_recorded_dat
     )
     project.write("mine.yaml", "{extends: leaderboard, methods: [{name: mine, only: {n: 200}}]}")
     run(environment / "bin" / "score", "bench", "mine.yaml")
-    assert len(list(Path("results/mine/jobs/fit").glob("*/seed*/*.json"))) == 5
+    assert len(list(Path("results/mine/jobs").glob("*/mine/seed[0-9]*[0-9a-f].json"))) == 5
 
     folders = ("results/mine", ROOT / "results/leaderboard")
     rows, stored = (project.rows(folder, timings=True) for folder in folders)

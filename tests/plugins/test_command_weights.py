@@ -5,7 +5,7 @@ import pytest
 
 from score import InputError
 from score.plugins import command
-from score.workflow.supervisor import Clock
+from score.plugins.clock import Clock
 
 
 def answer(tmp_path, edges):

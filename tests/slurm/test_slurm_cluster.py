@@ -158,7 +158,7 @@ def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
     rows = project.rows("cluster")
     assert {row["status"] for row in rows} == {"ok"}
     assert {job["JobState"] for job in jobs} == {"COMPLETED"}
-    assert 3 <= len(jobs) < len(rows) / 2, "short jobs are grouped"
+    assert len(jobs) == 4 + 16 + 4, "those of a local run: generate, fit and evaluate"
     assert all(job["TimeLimit"].isdecimal() and "mem=" in job["Tres"] for job in jobs)
 
     local = running.result()
@@ -168,9 +168,9 @@ def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
     assert graphs[0] == graphs[1]
 
 
-def test_a_killed_fit_does_not_take_its_group_with_it(project, cluster):
+def test_a_killed_fit_does_not_take_its_batch_with_it(project, cluster):
     project.write("baselines/dies.py", "import os\ndef fit(X, *, seed): os.kill(os.getpid(), 9)")
-    study = "seeds: 2\ndata: [{generator: anm, d: 4, n: 50}]\nmethods: [dies, empty]"
+    study = "seeds: 2\ndata: [{generator: anm, d: 4, n: 50}]\nmethods: [{name: dies, seeds_per_job: 2}, {name: empty, seeds_per_job: 2}]"
     project.write("mixed.yaml", study)
     command = [sys.executable, "-m", "snakemake", "--snakefile", shipped("Snakefile")]
     command += [
@@ -181,7 +181,7 @@ def test_a_killed_fit_does_not_take_its_group_with_it(project, cluster):
         "out=cluster",
     ]
     done, jobs = submit(cluster, command)
-    assert len(jobs) == 3, done.stderr
+    assert len(jobs) == 4, done.stderr
     assert done.returncode == 1 and "2 of 4 fits failed" in done.stderr, done.stderr
     assert [row["status"] for row in project.rows("cluster")] == ["error", "ok"] * 2
 
@@ -204,5 +204,5 @@ def test_a_method_gets_its_interpreter_and_resources(project, cluster, numpy_onl
     assert done.returncode == 0, done.stderr
     assert project.rows("results/s")[0]["note"] == "2 ['2', '0']"
     asked = sorted((job["ProcCnt"], job["Tres"].split("mem=")[1].split(",")[0]) for job in jobs)
-    # Drawing, choosing and scoring; the other fit, in a group; the trial and the winner's fit.
-    assert asked == [("1", "2000M")] * 3 + [("1", "4000M")] + [("2", "3000M")] * 2
+    # Generating twice, choosing and scoring; the other fit; the trial and the winner's fit.
+    assert asked == [("1", "2000M")] * 4 + [("1", "4000M")] + [("2", "3000M")] * 2

@@ -31,8 +31,8 @@ def test_it_covers_every_choice_of_the_simulator_and_every_method_of_ours():
     assert ours <= {each if isinstance(each, str) else each["name"] for each in content["methods"]}
 
 
-def test_parts_add_up_to_the_whole_study(project, bench, monkeypatch):
-    monkeypatch.setattr(render, "render", lambda folder: None)
+def test_parts_add_up_to_the_whole_study(project, monkeypatch):
+    monkeypatch.setattr(render, "render", lambda folder, force: None)
     run_part = runpy.run_path(str(shipped("studies/leaderboard_parts.py")))["run_part"]
     text = """
         seeds: 1

@@ -54,7 +54,8 @@ def test_metrics(project):
 
 def test_the_paper_study_has_160_fits(project):
     made = plan.make(study.load(study.locate("paper")), project.root)
-    assert len(made["jobs"]["fit"]) == 160
+    assert made["rows"] == sum(len(job["seeds"]) for job in made["jobs"].values() if "label" in job)
+    assert made["rows"] == 160
 
 
 @pytest.mark.parametrize(

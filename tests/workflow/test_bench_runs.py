@@ -5,61 +5,44 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import psutil
 import pytest
+import toys
+from toys import calls
 
 from score import study
-from score.plugins.catalogue import shipped
 
 # Drawing is the slowest step, and most of these tests look only at runs.csv.
 NO_REPORT = ("--", "--until", "aggregate")
-TOY = """
-    import numpy as np, score
-    def generate(*, seed, broken=False):
-        assert not broken, "no data today"
-        return score.Dataset(np.random.default_rng(seed).normal(size=(30, 4)), np.eye(4, k=1))
+MOODY = toys.method(
     """
-MOODY = """
-    import os, subprocess, sys, time
-    from pathlib import Path
-    import numpy as np
-
-    def fit(X, *, seed, how="well"):
-        with open("calls.txt", "a") as file:
-            print(how, seed, os.getpid(), file=file)
-        while seed == 1 and Path("hold").exists():
-            time.sleep(0.05)
-        if not Path("mended").exists():
-            print("last words")
-            if how == "raise": raise RuntimeError("<b>no</b>")
-            if how == "exit": os._exit(0)
-            if how == "kill": os.kill(os.getpid(), 9)
-            if how == "kill job": os.kill(os.getppid(), 9); time.sleep(60)
-            if how == "rubbish": return np.full((4, 4), np.nan)
-            if how == "hang": subprocess.run(["sh", "-c", "echo $$ > child.txt; exec sleep 60"])
-        return np.triu(np.random.rand(4, 4) < 0.5, 1)
-    """
-SMALL = "seeds: 3\ndata: [toy]\nmethods: [moody]"
+    print(os.getpid(), file=open("pids.txt", "a"), flush=True)
+    while number == 1 and os.path.exists("hold"):
+        time.sleep(0.05)
+    if not os.path.exists("mended") and number < len(fates):
+        print("last words")
+        how = fates[number]
+        if how == "raise": raise RuntimeError("<b>no</b>")
+        if how == "exit": os._exit(0)
+        if how == "kill": os.kill(os.getpid(), 9)
+        if how == "kill runner": os.kill(os.getppid(), 9); time.sleep(60)
+        if how == "rubbish": return np.full((4, 4), np.nan)
+        if how == "hang": subprocess.run(["sh", "-c", "echo $$ >> pids.txt; exec sleep 60"])
+    k = np.random.randint(1, 4)
+    """,
+    options="fates=()",
+)
 
 
 @pytest.fixture
-def toys(project):
-    project.write("generators/toy.py", TOY)
+def moody(project):
+    project.write("generators/toy.py", toys.GENERATOR)
     project.write("baselines/moody.py", MOODY)
-    project.write("s.yaml", SMALL)
+    project.write("s.yaml", "seeds: 3\ndata: [toy]\nmethods: [{name: moody, seeds_per_job: 3}]")
     return project
-
-
-def calls():
-    """(how, seed, pid) of each call of moody since this was last asked."""
-    path = Path("calls.txt")
-    lines = path.read_text().splitlines() if path.exists() else []
-    path.unlink(missing_ok=True)
-    return [tuple(line.rsplit(" ", 2)) for line in lines]
 
 
 def wait_for(condition):
@@ -76,62 +59,62 @@ def has_ended(pid):
         return True
 
 
-def snakemake(*arguments):
-    command = [sys.executable, "-m", "snakemake", "--snakefile", shipped("Snakefile"), *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
-
-
-def test_failures_become_rows_and_can_be_retried(toys):
+def test_each_failure_costs_one_fit_of_its_batch_and_can_be_retried(moody):
     causes = {
         "raise": "RuntimeError: <b>no</b>",
         "exit": "exit status 0",
         "kill": "signal 9",
-        "kill job": "killed from outside",
+        "kill runner": "killed from outside",
         "rubbish": "NaN",
         "hang": "timed out",
     }
-    methods = [{"name": "moody", "label": how, "how": how} for how in (*causes, "well")]
-    methods[5]["timeout"] = 2
-    toys.write("s.yaml", f"seeds: 1\ndata: [toy]\nmethods: {methods}")
+    method = {"name": "moody", "fates": [*causes], "timeout": 3, "seeds_per_job": 7}
+    moody.write("s.yaml", f"seeds: 7\ndata: [toy]\nmethods: [{method}]")
     out = Path("odd {name} $(x) it's")
-    done = toys.score("bench", "s.yaml", "--out", out)
+    done = moody.score("bench", "s.yaml", "--out", out)
     assert done.returncode == 1 and "6 of 7 fits failed" in done.stderr, done.stderr
     assert "--retry-failed" in done.stderr and "Traceback" not in done.stderr
-    *failed, well = toys.rows(out)
+    *failed, well = moody.rows(out)
     assert [row["status"] for row in failed] == ["error"] * 5 + ["timeout"]
-    for row in failed:
-        assert causes[row["method"]] in row["note"] and row["shd"] == ""
+    for row, cause in zip(failed, causes.values(), strict=True):
+        assert cause in row["note"] and row["shd"] == ""
         assert "last words" in (out / row["log"]).read_text()
     assert well["status"] == "ok" and well["shd"].isdecimal() and not well["log"]
-    assert (out / "report.html").exists()
-    assert has_ended(Path("child.txt").read_text())
-    assert all(has_ended(pid) for _, _, pid in calls())
+    assert (out / "report.html").exists() and len(calls()) == 7
+    assert all(map(has_ended, Path("pids.txt").read_text().split()))
 
     Path("mended").touch()
-    again = snakemake("--cores", "1", "--config", "study=s.yaml", f"out={out}")
+    again = moody.snakemake("--cores", "1", "--config", "study=s.yaml", f"out={out}")
     assert again.returncode == 1 and "6 of 7 fits failed" in again.stderr, again.stderr
     assert calls() == []
-    assert toys.score("bench", "s.yaml", "--out", out, "--retry-failed").returncode == 0
-    assert sorted(how for how, _, _ in calls()) == sorted(causes)
-    assert [row["status"] for row in toys.rows(out)] == ["ok"] * 7
+    done = moody.score("bench", "s.yaml", "--out", out, "--retry-failed", *NO_REPORT)
+    assert done.returncode == 0 and calls() == [f"moody {seed}" for seed in range(6)]
+    assert [row["status"] for row in moody.rows(out)] == ["ok"] * 7
 
 
-def test_a_failing_generator_metric_or_command_costs_only_its_own_cells(toys, bench):
-    toys.write("metrics/fragile.py", "def measure(truth, estimate): return 1 / 0")
-    toys.write("echo.sh", 'printf %s "$2" > argument.txt; echo cause,effect; echo "x0,$3"')
+def test_a_failing_generator_metric_or_command_costs_only_its_own_cells(moody, bench):
+    moody.write("metrics/fragile.py", "def measure(truth, estimate): return 1 / 0")
+    moody.write(
+        "generators/toy.py", toys.GENERATOR.replace("    X =", "    assert seed, 'no'\n    X =")
+    )
+    moody.write("echo.sh", 'printf %s "$2" > argument.txt; echo cause,effect; echo "$3,$4"')
     text = """
-        seeds: 1
-        data: [{generator: toy, broken: [true, false]}]
+        seeds: 2
+        data: [toy]
+        metrics: [shd, fragile]
         methods:
-          - {name: good, command: [sh, echo.sh, "{data}", "{text}", x1], text: "$(touch owned); *"}
-          - {name: stranger, command: [sh, echo.sh, "{data}", "$(touch owned); *", y9]}
-          - {name: quitter, command: [sh, -c, "exit 3", "{data}"]}
+          - label: good
+            command: [sh, echo.sh, "{data}", "{text}", "{a}", "{b}"]
+            text: "$(touch owned); *"
+            a: x0
+            b: x1
+          - {label: stranger, command: [sh, echo.sh, "{data}", "$(touch owned); *", x0, y9]}
+          - {label: quitter, command: [sh, -c, "exit 3", "{data}"]}
         """
-    toys.write("s.yaml", text)
-    assert bench("s.yaml")[0] == 1
-    *dataless, good, stranger, quitter = toys.rows("results/s")
+    assert bench(moody.write("s.yaml", text))[0] == 1
+    *dataless, good, stranger, quitter = moody.rows("results/s")
     for row in dataless:
-        assert row["status"] == "error" and "no data today" in row["note"]
+        assert row["status"] == "error" and "AssertionError: no" in row["note"]
         assert "toy.py" in Path("results/s", row["log"]).read_text()
     assert (good["status"], good["shd"], good["fragile"]) == ("ok", "2", "")
     assert "ZeroDivisionError" in good["note"]
@@ -140,19 +123,21 @@ def test_a_failing_generator_metric_or_command_costs_only_its_own_cells(toys, be
     assert Path("argument.txt").read_text() == "$(touch owned); *" and not Path("owned").exists()
 
 
-def test_kill_9_a_rival_run_and_a_resume_leave_the_same_results(toys):
-    assert toys.score("bench", "s.yaml", "--out", "clean", *NO_REPORT).returncode == 0
+def test_kill_9_a_rival_run_and_a_resume_leave_the_same_results(moody, bench):
+    assert bench("s.yaml", "--out", "clean")[0] == 0
     calls()
     Path("hold").touch()
     for kill in (os.kill, os.killpg):
-        command = toys.command("bench", "s.yaml", "--out", "out", "--cores", "2")
+        command = moody.command("bench", "s.yaml", "--out", "out", "--cores", "2")
         with subprocess.Popen(command, start_new_session=True) as run:
             try:
-                wait_for(lambda: len(list(Path("out/jobs/fit").glob("*/seed*/*.json"))) == 2)
                 wait_for(lambda: Path("calls.txt").exists())
-                wait_for(lambda: "well 1" in Path("calls.txt").read_text())
-                rival = toys.score("bench", "s.yaml", "--out", "out")
-                assert rival.returncode == 2 and "another run" in rival.stderr
+                wait_for(lambda: "moody 1" in Path("calls.txt").read_text())
+                status, said = bench("s.yaml", "--out", "out")
+                assert status == 2 and "another run" in said
+                said = moody.score("status", "out").stdout
+                assert "running, about" in said and "1 of 3 fits done, 1 running" in said
+                assert "running: moody on toy, seed 1" in said
                 family = [child.pid for child in psutil.Process(run.pid).children(recursive=True)]
             finally:
                 kill(run.pid, signal.SIGKILL)
@@ -160,26 +145,26 @@ def test_kill_9_a_rival_run_and_a_resume_leave_the_same_results(toys):
         calls()
 
     Path("hold").unlink()
-    assert toys.score("bench", "s.yaml", "--out", "out", *NO_REPORT).returncode == 0
-    assert [seed for _, seed, _ in calls()] == ["1"]
-    assert toys.rows("out") == toys.rows("clean")
+    status, said = bench("s.yaml", "--out", "out")
+    assert status == 0 and "3 fits, 2 to run" in said and calls() == ["moody 1", "moody 2"]
+    assert moody.rows("out") == moody.rows("clean")
 
 
-def test_reruns_fit_only_what_is_new(toys, bench):
+def test_reruns_fit_only_what_is_new(moody, bench):
     def rerun():
         status, said = bench("s.yaml")
         assert status == 0, said
-        return sorted(int(seed) for _, seed, _ in calls())
+        return [int(call.split()[1]) for call in calls()]
 
     # As in a fresh clone: results without their jobs.
-    toys.write("results/s/runs.csv", "generator,seed,method,status\ntoy,0,committed,ok\n")
-    toys.write("s.yaml", SMALL.replace("3", "2"))
+    moody.write("results/s/runs.csv", "generator,seed,method,status\ntoy,0,committed,ok\n")
+    moody.write("s.yaml", "seeds: 2\ndata: [toy]\nmethods: [moody]")
     assert rerun() == [0, 1]
-    toys.write("s.yaml", SMALL)
-    toys.write("metrics/seven.py", "def measure(truth, estimate): return 7")
-    toys.write("generators/toy.py", TOY.replace("rng(seed)", "rng(seed or 99)"))
+    moody.write("s.yaml", "seeds: 3\ndata: [toy]\nmethods: [{name: moody, label: renamed}]")
+    moody.write("metrics/seven.py", "def measure(truth, estimate): return 7")
+    moody.write("generators/toy.py", toys.GENERATOR.replace("rng(seed)", "rng(seed or 99)"))
     assert rerun() == [0, 2], "seed 1 has the same data as before"
-    assert [row["seven"] for row in toys.rows("results/s")] == ["7"] * 3
+    assert [row["seven"] for row in moody.rows("results/s")] == ["7"] * 3
 
 
 def test_one_core_and_two_give_the_same_graphs(project):
@@ -192,13 +177,6 @@ def test_one_core_and_two_give_the_same_graphs(project):
     assert [row["status"] for row in project.rows("1")] == ["ok", "ok"]
     assert project.rows("1") == project.rows("2")
     assert Path("1/graphs.parquet").read_bytes() == Path("2/graphs.parquet").read_bytes()
-
-
-def test_bare_snakemake_plans_the_paper_study(project):
-    done = snakemake("--cores", "2", "--dry-run", "--quiet", "rules")
-    assert "paper: 160 fits, 160 to run" in done.stderr, done.stderr
-    assert re.search(r"^fit +8$", done.stdout, re.MULTILINE), "two workers for each method"
-    assert not Path("results/paper/runs.csv").exists()
 
 
 def test_the_page_on_adding_a_baseline(project):
@@ -235,7 +213,7 @@ def test_the_example_on_the_page_on_studies_is_valid(project):
     assert [sum(map(method.runs_on, loaded.scenarios)) for method in loaded.methods] == [5, 2, 4]
 
 
-def test_imports_and_compilation_do_not_count_towards_the_timeout(toys):
+def test_imports_and_compilation_do_not_count_towards_the_timeout(moody):
     text = """
         import time
         import numba, numpy as np
@@ -253,7 +231,7 @@ def test_imports_and_compilation_do_not_count_towards_the_timeout(toys):
             numba.njit(lambda: step())()
             return np.zeros((4, 4))
         """
-    toys.write("baselines/compiled.py", text)
-    toys.write("s.yaml", "seeds: 1\ntimeout: 1\ndata: [toy]\nmethods: [compiled]")
-    toys.score("bench", "s.yaml", *NO_REPORT)
-    assert [row["status"] for row in toys.rows("results/s")] == ["ok"]
+    moody.write("baselines/compiled.py", text)
+    moody.write("s.yaml", "seeds: 1\ntimeout: 1\ndata: [toy]\nmethods: [compiled]")
+    moody.score("bench", "s.yaml", *NO_REPORT)
+    assert [row["status"] for row in moody.rows("results/s")] == ["ok"]

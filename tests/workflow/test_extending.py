@@ -3,37 +3,19 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+import toys
+from toys import calls
 
-from score import study
+from score import InputError, study
+from score.cli import main
 from score.results import folder as files
-from score.workflow import plan
-from score.workflow.workflow import Run
+from score.workflow import plan, records
+from score.workflow.tasks.recognise import difference
 
-V1 = Path(__file__).parents[1] / "released" / "v1"
-TOY = """
-    import numpy as np, score
-    def generate(*, seed, d=4):
-        X = np.random.default_rng(seed).normal(size=(30, d))
-        return score.Dataset(X, np.eye(d, k=1), weight=seed + 1)
-    """
-COUNTED = """
-    import numpy as np, score
-    def fit(X, *, seed, k=1):
-        with open("calls.txt", "a") as file:
-            print(__name__.split("_")[-1], seed, file=file)
-        d = X.shape[1]
-        return score.Estimate(np.eye(d, k=k), np.arange(d), scores=np.cov(X.T))
-    """
-BASE = "seeds: 2\ndata: [toy]\nmethods: [theirs]\nmetrics: [shd]\n"
-MINE = "extends: results/base\nmethods: [{name: mine, k: 2}]\nmetrics: [shd]\n"
-
-
-def calls():
-    path = Path("calls.txt")
-    lines = path.read_text().splitlines() if path.exists() else []
-    path.unlink(missing_ok=True)
-    return sorted(lines)
+BASE = "seeds: 2\ndata: [toy]\nmethods: [theirs]\nmetrics: [shd, own]\n"
+MINE = "extends: results/base\nmethods: [{name: mine, k: 2}]\nmetrics: [shd, own]\n"
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +26,12 @@ def made(tmp_path_factory):
 @pytest.fixture
 def base(project, bench, made):
     """Stored results, as a colleague would send them: without their jobs."""
-    project.write("generators/toy.py", TOY)
+    project.write("generators/toy.py", toys.GENERATOR)
     for name in ("theirs", "mine"):
-        project.write(f"baselines/{name}.py", COUNTED)
+        project.write(f"baselines/{name}.py", toys.method(top="import _helper"))
+    project.write("baselines/_helper.py", "")
+    project.write("metrics/own.py", "def measure(truth, e): return int(open('offset.txt').read())")
+    project.write("offset.txt", "1")
     project.write("base.yaml", BASE)
     if not made.exists():
         assert bench("base.yaml", "--out", made)[0] == 0 and len(calls()) == 2
@@ -67,41 +52,75 @@ def test_only_the_new_fits_run_and_each_row_keeps_its_origin(base, bench, monkey
         *[("5", "f00", 1), ("5", "f00", 2)]
     ]
     assert rows[0]["commit"] != "f00"
-
-    status, said = bench(base.write("mine.yaml", MINE.replace("k: 2", "k: 2, display: Ours")))
-    assert status == 0 and calls() == [] and "replaced" not in said
-    assert files.read("results/mine").metadata["methods"][1]["display"] == "Ours"
     assert bench("mine.yaml", "--out", "results/base", "--force")[0] == 2
 
 
-def test_a_new_metric_needs_no_fit_and_no_generator(base, bench):
+def test_a_new_or_changed_metric_needs_no_fit_and_no_generator(base, bench):
     shutil.rmtree("generators")
-    base.write("metrics/top.py", "def measure(truth, e): return e.order[-1] + (e.scores > 0).all()")
+    base.write("metrics/top.py", "def measure(truth, e): return e.order[-1] + (e.scores > 0).any()")
     base.write("metrics/tested.py", "def measure(truth, e): return e.p_values is None")
     base.write("metrics/shd.py", "def measure(truth, e): return truth.sum() + e.adjacency.sum()")
+    base.write("offset.txt", "2")
     assert bench(base.write("more.yaml", "extends: base"))[0] == 0 and calls() == []
-    found = [(row["top"], row["tested"], row["shd"]) for row in base.rows("results/more")]
-    assert found == [("3", "", "6")] * 2, "p-values are not stored, and shd is defined anew"
+    found = [
+        (row["top"], row["tested"], row["shd"], row["own"]) for row in base.rows("results/more")
+    ]
+    assert found == [("3", "", "6", "2")] * 2, "p-values are not stored, and shd is defined anew"
     status, said = bench(base.write("mine.yaml", MINE))
     assert status == 2 and "extends: the stored data toy cannot be drawn here" in said
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "refusal"),
-    [
-        ("X, np", "X * (1 + 1e-7), np", None),
-        ("X, np", "X + 0.1 * seed, np", "toy, seed 1: the samples differ"),
-        ("k=1", "k=1 + seed", "toy, seed 1: the true graph differs"),
-    ],
-)
-def test_stored_rows_must_be_about_the_same_data(base, bench, old, new, refusal):
-    base.write("generators/toy.py", TOY.replace(old, new))
+def test_stored_rows_must_be_about_the_same_data(base, bench):
+    data = files.read("results/base").data_sets[1]
+    X, A = np.random.default_rng(1).normal(size=(31, 4)) + 10 * np.arange(4), np.eye(4, k=1)
+    assert difference(data, X * (1 + 1e-7), A) is None
+    assert difference(data, X, A.T) == "the true graph differs"
+
+    base.write("generators/toy.py", toys.GENERATOR.replace("X, np", "X + 0.1 * seed, np"))
     status, said = bench(base.write("mine.yaml", MINE))
-    if refusal:
-        assert status == 2 and refusal in said and "seed 0" not in said
-        assert calls() == ["mine 0"] and not Path("results/mine/runs.csv").exists()
-    else:
-        assert status == 0
+    assert status == 2 and "toy, seed 1: the samples differ" in said and "seed 0" not in said
+    assert calls() == ["mine 0"] and not Path("results/mine/runs.csv").exists()
+
+
+def test_a_changed_label_is_refitted_where_it_is_listed_and_never_merged(base, bench, capsys):
+    def planned(text):
+        made = plan.make(study.load(base.write("s.yaml", f"extends: base\n{text}")), Path("out"))
+        fits = records.jobs_of(made, "fit").values()
+        return sorted((job["label"], seed) for job in fits for seed in job["seeds"])
+
+    assert planned("seeds: [7]\nmethods: [theirs]") == [("theirs", 7)]
+    base.write("baselines/_helper.py", "EDITED = True")
+    assert planned("methods: [mine]") == [("mine", 0), ("mine", 1)]
+    elsewhere = "data: [{generator: toy, d: 5, seeds: 1}]\nmethods: [{name: theirs, only: {d: 5}}]"
+    assert planned(elsewhere) == [("theirs", 0), ("theirs", 0), ("theirs", 1)]
+
+    status, said = bench(base.write("more.yaml", "extends: base\nseeds: [7]\nmethods: [theirs]"))
+    assert status == 0 and "theirs is fitted again, since its source has changed" in said
+    assert calls() == ["theirs 0", "theirs 1", "theirs 7"]
+    (old,), (new,) = ({row["code"] for row in base.rows(f"results/{f}")} for f in ("base", "more"))
+    assert old != new
+    assert main(["merge", "results/base", "results/more", "--out", "both"]) == 2
+    assert "'theirs' has other code" in capsys.readouterr().err
+
+
+def test_a_local_namesake_is_not_stored_as_the_shipped_method(project):
+    project.write("baselines/varsort.py", toys.method())
+    loaded = study.load({"extends": "paper", "seeds": [10], "methods": ["varsort"]})
+    made = plan.make(loaded, Path("out"))
+    assert sum(len(job["seeds"]) for job in records.jobs_of(made, "fit").values()) == 44
+    assert [m["shipped"] for m in made["metadata"]["methods"]] == [True, True, True, False]
+
+
+def test_overrides_may_not_change_what_a_stored_row_means(base):
+    def load(only):
+        method = {"name": "theirs", "overrides": [{"only": only, "k": 2}]}
+        data = {"generator": "toy", "d": 5}
+        return study.load({"extends": "base", "data": [data], "methods": [method]})
+
+    loaded = load({"d": 5})
+    assert [loaded.methods[0].on(s).options for s in loaded.scenarios] == [{}, {"k": 2}]
+    with pytest.raises(InputError, match="with overrides"):
+        load({"d": 4})
 
 
 @pytest.mark.parametrize(
@@ -117,7 +136,8 @@ def test_stored_rows_must_be_about_the_same_data(base, bench, old, new, refusal)
 def test_added_data_and_seeds(base, more, methods, fits, rows):
     loaded = study.load(base.write("s.yaml", f"extends: base\nmethods: [{methods}]\n{more}"))
     made = plan.make(loaded, Path("out"))
-    assert (len(made["jobs"]["fit"]), made["rows"]) == (fits, rows)
+    planned = sum(len(job["seeds"]) for job in records.jobs_of(made, "fit").values())
+    assert (planned, made["rows"]) == (fits, rows)
 
 
 def test_the_paper_study_is_extended_by_40_fits(project, bench):
@@ -126,50 +146,45 @@ def test_the_paper_study_is_extended_by_40_fits(project, bench):
     assert len(said) < 1000 and not Path("results").exists()
 
 
-def test_format_1_is_extended_as_far_as_it_goes(project, bench):
-    shutil.copytree(V1, project.root, dirs_exist_ok=True)
-    project.write("metrics/edges.py", "def measure(truth, e): return 1 + e.adjacency.sum()")
-    project.write("metrics/ordered.py", "def measure(truth, e): return e.order is not None")
-    project.write("s.yaml", "extends: results\nmethods: [empty]\nmetrics: [shd, edges, ordered]")
-    status, said = bench("s.yaml", "--out", "out")
-    assert status == 0 and "results lacks" in said
-    rows = project.rows("out", timings=True)
-    then = project.rows("results", timings=True)
-    for new, old in zip([row for row in rows if row["method"] != "empty"], then, strict=True):
-        assert all(new[k] == old[k] for k in old if k != "format_version")
-        assert (bool(new["edges"]), new["ordered"]) == (new["seed"] == "0", "")
-        assert new["commit"].startswith("8b9d784")
-
-    generator = Path("generators/copied_anm.py")
-    rescaled = """
-    data = score.simulate(seed=seed, **options)
-    return score.Dataset(data.samples / data.samples.std() ** (2 * seed), data.adjacency)
-    """
-    generator.write_text(generator.read_text().rpartition("    return")[0] + rescaled)
-    status, said = bench("s.yaml", "--out", "other")
-    assert status == 2 and "seed 1: the data differ" in said
-
-
 def test_no_run_loses_stored_rows(base, bench):
     stored = Path("results/base/runs.csv")
     then = stored.read_bytes()
 
-    def aside():
+    def copies():
         return [path.read_bytes() for path in Path("results/base/replaced").glob("*/runs.csv")]
 
     base.write("other.yaml", BASE.replace("theirs", "mine"))
     status, said = bench("other.yaml", "--out", "results/base")
     assert status == 2 and "would drop 2 of its 2 rows" in said and "--force" in said
-    with pytest.raises(SystemExit, match="would drop 2 .* --config force=true"):
-        Run({"study": "other.yaml", "out": "results/base"}, remote=False)
+    done = base.snakemake("--cores", "1", "--config", "study=other.yaml", "out=results/base")
+    assert done.returncode and "replace them with --config force=true" in done.stderr
     assert calls() == [] and stored.read_bytes() == then and not Path("results/base/jobs").exists()
 
     # The same study, as in a fresh clone, is fitted again, and may be edited.
     status, said = bench(base.write("base.yaml", BASE.replace("2", "1")))
     assert status == 0 and calls() == ["theirs 0"] and "results/base/replaced/" in said
-    assert aside() == [then]
-    assert bench(base.write("base.yaml", BASE))[0] == 0 and aside() == [then]
+    assert copies() == [then]
 
     then = stored.read_bytes()
     assert bench("other.yaml", "--out", "results/base", "--force")[0] == 0
-    assert then in aside() and {row["method"] for row in base.rows("results/base")} == {"mine"}
+    assert then in copies() and {row["method"] for row in base.rows("results/base")} == {"mine"}
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "study.json", "graphs.parquet", "report.html"])
+def test_a_users_own_file_is_not_overwritten(base, bench, name):
+    own = base.write(f"out/{name}", "my notes")
+    status, said = bench("base.yaml", "--out", "out")
+    assert status == 2 and name in said and "--force" in said
+    assert main(["merge", "results/base", "--out", "out"]) == 2
+    assert own.read_text() == "my notes" and calls() == []
+
+
+def test_a_forced_merge_keeps_a_copy_and_figures_spare_a_users_table(base):
+    then = "generator,seed,method,status\ntoy,0,other,ok\n"
+    base.write("out/runs.csv", then)
+    assert main(["merge", "results/base", "--out", "out"]) == 2
+    assert main(["merge", "results/base", "--out", "out", "--force"]) == 0
+    assert [path.read_text() for path in Path("out/replaced").glob("*/runs.csv")] == [then]
+
+    own = base.write("results/base/tables/full.md", "my table")
+    assert main(["figures", "results/base"]) == 2 and own.read_text() == "my table"

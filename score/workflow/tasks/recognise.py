@@ -6,7 +6,8 @@ from score.evaluation import sortability
 from score.results import sketch
 from score.results.records import StoredData
 
-_SORTABILITY = 0.005  # a share of paths: the last digits of a draw may reorder two close variances
+#: A share of the paths, since a sample's last digits may reorder two close variances.
+SORTABILITY_TOLERANCE = 0.005
 
 
 def difference(stored: StoredData, X: np.ndarray, A: np.ndarray) -> str | None:
@@ -18,6 +19,6 @@ def difference(stored: StoredData, X: np.ndarray, A: np.ndarray) -> str | None:
     # Format 1 kept no sketch, but two numbers that depend on both the samples and the graph.
     for name, then in stored.shared.items():
         now = getattr(sortability, name)(X, A)
-        if then is not None and (now is None or abs(now - then) > _SORTABILITY):
+        if then is not None and (now is None or abs(now - then) > SORTABILITY_TOLERANCE):
             return f"the data differ: their {name} is {now or 0:.3f}, not {then:.3f}"
     return None

@@ -1,0 +1,66 @@
+"""``score verify``: check that a results folder is what it claims to be. Nothing is written."""
+
+import os
+import random
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+from tqdm import tqdm
+
+from score.core.errors import InputError
+from score.results import entries
+from score.results import folder as files
+from score.verification import data_sets, exhibits, rows
+from score.verification.findings import FAILED, Finding
+
+_LINE_SECONDS = 10
+
+
+def verify(folder: Path, refit: int = 0) -> list[Finding]:
+    """Every check's outcome. ``refit`` is the number of fits, chosen at random, to run again."""
+    problems: list[str] = []
+    try:
+        study = files.read(folder, problems.append)
+        graphs = files.read_graphs(folder, study.format_version)[1]
+    except InputError as error:
+        problems.append(str(error))
+        return [Finding("rows", FAILED, problem) for problem in problems]
+    found = [Finding("rows", FAILED, problem) for problem in problems]
+    found += rows.check(study, graphs)
+
+    fits = [
+        (data.key, label)
+        for data in study.data_sets
+        for label, fit in data.fits.items()
+        if fit.status == "ok"
+    ]
+    chosen = set(random.sample(fits, min(refit, len(fits))))
+    scenarios, methods = entries.scenarios(study), entries.methods(study)
+    metrics = {name: {"name": name} for name in study.metrics}
+    metrics |= {entry["name"]: entry for entry in study.metadata.get("metrics", [])}
+    tasks = [delayed(exhibits.check)(folder, study)]
+    for data in study.data_sets:
+        labels = [label for label in data.fits if (data.key, label) in chosen]
+        refits = [methods.get(label, {"label": label}) for label in labels]
+        scenario = scenarios.get(data.scenario, {})
+        tasks.append(delayed(data_sets.check)(data, scenario, [*metrics.values()], refits))
+    # As in a study's jobs, so that the same machine gives the same digits.
+    os.environ.setdefault("PYTHONHASHSEED", "0")
+    with parallel_config("loky", inner_max_num_threads=1):
+        # With one worker, joblib would do the work in this process, under no limit on threads.
+        workers = max(2, min(cpu_count(), len(tasks)))
+        parts = Parallel(workers, return_as="generator_unordered", batch_size=1)(tasks)
+        return found + [finding for part in _tracked(parts, len(tasks)) for finding in part]
+
+
+def _tracked(parts: Iterable[list[Finding]], total: int) -> Iterator[list[Finding]]:
+    """A bar on a terminal, and a line now and then in a log."""
+    bar, told = tqdm(parts, "verify", total, leave=False, disable=None), 0.0
+    for done, part in enumerate(bar, 1):
+        if bar.disable and (time.monotonic() - told > _LINE_SECONDS or done == total):
+            told = time.monotonic()
+            print(f"verify: {done}/{total} steps done", file=sys.stderr, flush=True)
+        yield part
