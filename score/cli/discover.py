@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", nargs="?", metavar="DATA", help="a CSV, TSV, xlsx, Parquet or npy file; - is stdin")
     add("--out", type=Path, metavar="DIR", help="also write the report, pictures and graph files")
+    add("--force", action="store_true", help="replace those files even if they are your own")
 
     add = parser.add_argument_group("the method").add_argument
     several = "see `score list` (default: score); a,b,c gives a's edges, and how far all agree"
@@ -68,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
         options = parse_settings(args.set, methods)
         methods.check_options(options)
         if args.out:
-            _check_out(args.out, [path, *args.prior])
+            _check_out(args, [path, *args.prior], several_methods=len(methods.plugins) > 1)
         table = read_table(
             path,
             columns=args.columns or None,
@@ -105,7 +106,7 @@ def run(args: argparse.Namespace) -> int:
     sys.stdout.flush()
     _say(result._summary())
     if args.out:
-        result.save(args.out)
+        result.save(args.out, force=args.force)
         _say(f"wrote {args.out / 'report.html'} and the graph's files beside it")
     return 0
 
@@ -165,12 +166,13 @@ def _prior(args: argparse.Namespace, names: list[str]) -> Prior:
     )
 
 
-def _check_out(folder: Path, inputs: list[str]) -> None:
-    from score.discovery.report.folder import FILES
-    from score.writing.files import check_folder
+def _check_out(args: argparse.Namespace, inputs: list[str], several_methods: bool) -> None:
+    from score.discovery.report.folder import FILES, checked_folder
 
-    check_folder(folder)
-    outputs = {(folder / name).resolve() for name in FILES}
+    outputs = {(args.out / name).resolve() for name in FILES}
     for path in inputs:
         if Path(path).resolve() in outputs:
             raise InputError(f"--out would overwrite the input {path}; choose another folder")
+    checked_folder(
+        args.out, stability=args.bootstrap > 0, agreement=several_methods, force=args.force
+    )

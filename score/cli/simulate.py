@@ -1,11 +1,8 @@
 """Simulate samples from a random causal graph, as CSV."""
 
 import argparse
-import hashlib
 import sys
 from pathlib import Path
-
-from score.core.errors import InputError
 
 _OPTIONS = ("graph", "d", "n", "noise", "seed", "mechanism", "variance", "standardize")
 _VIOLATIONS = {
@@ -18,8 +15,6 @@ _VIOLATIONS = {
     "linear_share": ("S", "the share of the mechanisms that are linear"),
     "levels": ("K", "round each column to K equally spaced values"),
 }
-# The checksums of the files last written, which are therefore safe to replace.
-_RECEIPT = ".score-simulate"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,36 +38,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from score.simulation import simulate
-    from score.writing.files import write_files
+    from score.writing.output_folder import OutputFolder
     from score.writing.tables import edge_list_csv
 
+    out = OutputFolder(args.out, "simulate", args.force) if args.out else None
+    # With no manifest, files that look simulated may prove equal to the new ones, which is allowed.
+    if out and (out.manifest.exists() or not _looks_simulated(out.path / "data.csv")):
+        out.check(["data.csv", "truth.csv"])
     given = {key: vars(args)[key] for key in (*_OPTIONS, *_VIOLATIONS)}
     data = simulate(**{key: value for key, value in given.items() if value is not None})
     samples = data.samples.to_csv(index=False, lineterminator="\n")
-    if args.out is None:
+    if out is None:
         sys.stdout.write(samples)
         return 0
     truth = edge_list_csv(data.adjacency, list(data.samples.columns))
-    files = {"data.csv": samples.encode(), "truth.csv": truth.encode()}
-    receipt = "".join(_line(name, content) for name, content in files.items())
-    if not args.force:
-        _refuse_users_files(args.out, list(files), receipt)
-    write_files(args.out, {**files, _RECEIPT: receipt})
+    out.write({"data.csv": samples, "truth.csv": truth})
     print(f"Wrote {args.out / 'data.csv'} and {args.out / 'truth.csv'}", file=sys.stderr)
     return 0
 
 
-def _line(name: str, content: bytes) -> str:
-    return f"{hashlib.sha256(content).hexdigest()}  {name}\n"
-
-
-def _refuse_users_files(folder: Path, names: list[str], receipt: str) -> None:
-    """A file may go if the last run left it just so, or if this run writes the same again."""
-    if (folder / _RECEIPT).is_file():
-        receipt += (folder / _RECEIPT).read_text(errors="replace")
-    present = [folder / name for name in names if (folder / name).exists()]
-    if kept := [str(f) for f in present if _line(f.name, f.read_bytes()) not in receipt]:
-        raise InputError(
-            f"this would overwrite {' and '.join(kept)}, which score simulate did not write, or "
-            "which changed since; choose another --out, or pass --force"
-        )
+def _looks_simulated(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(5) == b"x0,x1"

@@ -158,22 +158,24 @@ class Discovery:
 
         return plot_graph(self.to_networkx(), plt.figure() if ax is None else ax)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the report, pictures, tables and graph files of ``score discover --out``.
 
         Parameters
         ----------
         folder : str or path
             Made if need be. An earlier run's files are replaced, and others left alone.
+        force : bool, default False
+            Also replace files of these names that ``save`` did not write, or that were edited.
 
         Raises
         ------
         InputError
-            If the folder cannot be written to.
+            If the folder cannot be written to, or holds such a file and ``force`` is not set.
         """
         from score.discovery.report.folder import save
 
-        save(self._content(), Path(folder))
+        save(self._content(), Path(folder), force)
 
     def __repr__(self) -> str:
         frame = self.to_frame()

@@ -1,5 +1,6 @@
 """The files of ``score discover --out``."""
 
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -7,22 +8,32 @@ import pandas as pd
 from score.discovery.report.content import Content
 from score.discovery.report.page import report_html
 from score.discovery.report.picture import image
-from score.writing.files import write_files
 from score.writing.graph_files import dot_text, graphml
+from score.writing.output_folder import OutputFolder
 from score.writing.tables import edges_latex, matrix_csv, table_csv
 
-# Tables that only some runs have, by how they start.
-_OPTIONAL = {
-    "stability.csv": b"cause,effect,stability,direction_stability\n",
-    "agreement.csv": b"cause,effect,agreement,",
-}
-FILES = (
-    *("edges.csv", "edges.tex", "order.csv", "adjacency.csv", "report.html", *_OPTIONAL),
+_ALWAYS = (
+    *("edges.csv", "edges.tex", "order.csv", "adjacency.csv", "report.html"),
     *("graph.graphml", "graph.dot", "graph.png", "graph.svg"),
 )
+_OPTIONAL = ("stability.csv", "agreement.csv")
+FILES = (*_ALWAYS, *_OPTIONAL)
 
 
-def save(content: Content, folder: Path) -> None:
+def checked_folder(path: Path, *, stability: bool, agreement: bool, force: bool) -> OutputFolder:
+    """The folder, unless a run that has these tables would overwrite a file of the user's."""
+    folder = OutputFolder(path, "discover", force)
+    folder.check([*_ALWAYS, *compress(_OPTIONAL, (stability, agreement))])
+    return folder
+
+
+def save(content: Content, path: Path, force: bool = False) -> None:
+    folder = checked_folder(
+        path,
+        stability=content.stability is not None,
+        agreement=content.comparison is not None,
+        force=force,
+    )
     edges, graph = content.edges, content.graph
     svg = image(graph, "svg")
     files: dict[str, str | bytes] = {
@@ -38,9 +49,5 @@ def save(content: Content, folder: Path) -> None:
     }
     optional = zip(_OPTIONAL, (content.stability, content.comparison), strict=True)
     files |= {name: table_csv(table) for name, table in optional if table is not None}
-    write_files(folder, files)
-    # An earlier run's would be taken for this graph's.
-    for name in _OPTIONAL.keys() - files.keys():
-        stale = folder / name
-        if stale.is_file() and stale.read_bytes().startswith(_OPTIONAL[name]):
-            stale.unlink()
+    # An earlier run's optional tables would be taken for this graph's.
+    folder.write(files, obsolete=[name for name in _OPTIONAL if name not in files])
