@@ -80,18 +80,23 @@ def file_format(file: IO[bytes]) -> str:
 def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
     """The lines and their encoding. A Markdown code fence becomes blank, so numbering holds."""
     raw = _text_bytes(file, most)
-    # By default chardet reads only 200 kB, and would miss a later accent.
-    encoding = chardet.detect(
-        raw, max_bytes=max(len(raw), 1), include_encodings=_ENCODINGS, compat_names=False
-    )["encoding"]
-    if encoding is None:
-        raise InputError(_NOT_TEXT)
+    encoding = text_encoding(raw)
     lines = (line.lstrip("\ufeff") for line in io.TextIOWrapper(io.BytesIO(raw), encoding))
     try:
         kept = ["\n" if _FENCE.fullmatch(line) else line.rstrip("\x1a") for line in lines]
     except UnicodeError:
         raise InputError(_NOT_TEXT) from None
     return kept, encoding
+
+
+def text_encoding(raw: bytes) -> str:
+    # By default chardet reads only 200 kB, and would miss a later accent.
+    encoding = chardet.detect(
+        raw, max_bytes=max(len(raw), 1), include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    if encoding is None:
+        raise InputError(_NOT_TEXT)
+    return encoding
 
 
 def size_of(file: IO[bytes]) -> int:

@@ -57,8 +57,8 @@ def read(folder: Path | str, on_problem: Callable[[str], None] = runs_file.refus
     folder = Path(folder)
     if not holds_results(folder):
         raise InputError(f"{folder} holds no runs.csv; `score bench STUDY --out DIR` writes one")
-    rows = runs_file.read(_current(folder, "runs.csv"), on_problem)
     metadata = _json(_current(folder, "study.json"), _ENTRIES)
+    rows = runs_file.read(_current(folder, "runs.csv"), on_problem, metadata)
     origins = metadata.pop("origins", {})
     if not isinstance(origins, dict) or not all(map(_is_origin, [metadata, *origins.values()])):
         raise InputError(f"{folder / 'study.json'}: versions and hardware must be mappings")

@@ -6,17 +6,18 @@ Its header describes it, so that it can be read alone: the generators' options s
 
 import csv
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from score.core.errors import InputError, unknown
 from score.plugins.code import UNKNOWN
-from score.results import columns
+from score.results import columns, resaved
 from score.results.columns import COSTS, RESERVED, SORTABILITY, STATUSES
 from score.results.graphs_file import answer_tag
 from score.results.records import FORMAT_VERSION, StoredData, StoredFit, StoredStudy, tag
-from score.writing.escaping import from_spreadsheet_cell
+
+_ROUNDED_FROM = 1e11  # Excel writes such a number with six digits, as in 1.23457E+11.
 
 
 def header(study: StoredStudy) -> list[str]:
@@ -57,12 +58,21 @@ def refuse(problem: str) -> None:
     raise InputError(problem) from None
 
 
-def read(path: Path, on_problem: Callable[[str], None] = refuse) -> StoredStudy:
+def read(
+    path: Path,
+    on_problem: Callable[[str], None] = refuse,
+    metadata: Mapping[str, Any] | None = None,
+) -> StoredStudy:
     """The rows alone. A fit's ``origin`` holds the cells that point into the other files.
 
-    ``on_problem`` is told of each row that cannot be used, which is then left out.
+    ``on_problem`` is told of each row that cannot be used, which is then left out. ``metadata`` is
+    study.json, by which cells that another program respelt are restored.
     """
-    names, lines = _cells(path)
+    sheet = _sheet(path)
+    originals = resaved.Originals(metadata or {}, sheet.resaved)
+    names = list(map(originals.heading, sheet.names))
+    _refuse_repeats(names, str(path))
+    lines = {line: dict(zip(names, row, strict=True)) for line, row in sheet.lines.items()}
     stated = {cells.get("format_version", "1") for cells in lines.values()}
     version = max((checked_version(cell, path) for cell in sorted(stated)), default=1)
     for name in ("generator", "seed", "method", "status"):
@@ -76,25 +86,34 @@ def read(path: Path, on_problem: Callable[[str], None] = refuse) -> StoredStudy:
     divide = max(names.index(name) for name in ("seed", "method", "status"))
     options = [name for name in names[:divide] if name not in ours]
     metrics = [name for name in names[divide:] if name not in ours]
+    numeric = {"seed", *COSTS, *SORTABILITY, *metrics, own.get("weight"), own.get("cpu_seconds")}
+    try:
+        resaved.use_decimal_points(lines, [name for name in names if name in numeric])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
     data_sets: dict[Any, StoredData] = {}
     for line, cells in lines.items():
         try:
             added = {name: cells[heading] for name, heading in own.items() if heading}
-            data = _data(cells, options, added.pop("weight", ""))
-            fits = data_sets.setdefault(data.key, data).fits
-            if cells["method"] in fits:
+            data = _data(cells, options, added.pop("weight", ""), originals)
+            fits, label = (
+                data_sets.setdefault(data.key, data).fits,
+                originals.label(cells["method"]),
+            )
+            if label in fits:
+                advice = f". {resaved.ADVICE}" if sheet.resaved else ""
                 raise InputError(
-                    f"repeats an earlier scenario, seed and method: {cells['method']} on {data}"
+                    f"repeats an earlier scenario, seed and method: {label} on {data}{advice}"
                 )
-            fits[cells["method"]] = _fit(cells, metrics, added)
+            fits[label] = _fit(cells, metrics, added)
         except InputError as error:
             on_problem(f"{path}, line {line}: {error}")
     return StoredStudy({}, list(data_sets.values()), version)
 
 
 def checked_version(version: object, path: Path) -> int:
-    text = str(version).removesuffix(".0")
+    text = str(version).removesuffix(".0").removesuffix(",0")
     if not text.isdecimal() or int(text) < 1:
         raise InputError(f"{path} has no valid format_version (found {version!r})")
     if int(text) > FORMAT_VERSION:
@@ -105,15 +124,20 @@ def checked_version(version: object, path: Path) -> int:
     return int(text)
 
 
-def _data(cells: dict[str, str], options: list[str], weight: str) -> StoredData:
+def _data(
+    cells: dict[str, str], options: list[str], weight: str, originals: resaved.Originals
+) -> StoredData:
     seed, share = _number("seed", cells["seed"]), _number("weight", weight)
     if seed is None or seed != int(seed):
         raise InputError("the seed must be a whole number")
+    if seed >= _ROUNDED_FROM and "E" in cells["seed"]:
+        raise InputError(f"the seed {cells['seed']} has lost digits. {resaved.ADVICE}")
     if share is not None and share < 0:
         raise InputError("the weight must not be negative")
+    given = originals.scenario({name: cells[name] for name in ("generator", *options)}, int(seed))
     return StoredData(
-        cells["generator"],
-        {name: columns.option_value(cells[name]) if cells[name] else None for name in options},
+        given["generator"],
+        {name: columns.option_value(given[name]) if given[name] else None for name in options},
         int(seed),
         shared={name: _number(name, cells.get(name, "")) for name in SORTABILITY},
         weight=1.0 if share is None else share,
@@ -127,6 +151,8 @@ def _fit(cells: dict[str, str], metrics: list[str], added: dict[str, str]) -> St
     values = {name: _number(name, cells[name]) for name in metrics}
     note, log = cells.get("note", ""), cells.get("log", "")
     code, cpu_seconds = added.pop("code", ""), _number("cpu_seconds", added.pop("cpu_seconds", ""))
+    if "commit" in added:
+        added["commit"] = resaved.commit(added["commit"])
     return StoredFit(
         *(cells["status"], seconds, peak_mb, values, note, log, added),
         whole=False,
@@ -135,23 +161,14 @@ def _fit(cells: dict[str, str], metrics: list[str], added: dict[str, str]) -> St
     )
 
 
-def _cells(path: Path) -> tuple[list[str], dict[int, dict[str, str]]]:
-    """The header, and each line's cells as text. Guessing types would turn "NA" into NaN."""
+def _sheet(path: Path) -> resaved.Sheet:
+    """The cells as text. Guessing types would turn "NA" into NaN."""
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file)
-            names = list(map(from_spreadsheet_cell, next(reader, [])))
-            lines = {reader.line_num: row for row in filter(any, reader)}  # noqa: B035
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path} is not a CSV file in UTF-8: {error}") from None
-    _refuse_repeats(names, str(path))
-    for line, row in lines.items():
-        if len(row) != len(names):
-            raise InputError(f"{path}, line {line}: {len(row)} cells under {len(names)} headings")
-    return names, {
-        line: dict(zip(names, map(from_spreadsheet_cell, row), strict=True))
-        for line, row in lines.items()
-    }
+        return resaved.parse(path.read_bytes())
+    except (UnicodeError, csv.Error) as error:
+        raise InputError(f"{path} is not a CSV file: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from None
 
 
 def _refuse_repeats(names: list[str], where: str) -> None:
@@ -167,7 +184,7 @@ def _number(column: str, cell: str) -> float | None:
     except ValueError:
         value = math.inf
     if math.isinf(value):
-        raise InputError(f"{column} is {cell!r}, which is not a finite number")
+        raise InputError(f"{column} is {cell!r}, which is not a finite number. {resaved.ADVICE}")
     if math.isnan(value):
         return None
     return int(cell) if cell.removeprefix("-").isdecimal() else value
