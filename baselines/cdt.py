@@ -22,6 +22,7 @@ CITATION = (
     "relationships in Python. JMLR 21(37)."
 )
 PRELOAD = ["cdt"]
+SEEDS_PER_JOB = 1
 BNLEARN = ("GS", "IAMB", "Fast_IAMB", "Inter_IAMB", "MMPC")
 R_PACKAGES = {
     "CAM": "CAM",

@@ -21,6 +21,7 @@ CITATION = (
     "Python toolbox for causal discovery. arXiv:2111.15155."
 )
 PRELOAD = ["castle.algorithms"]
+SEEDS_PER_JOB = 1
 
 
 def check(

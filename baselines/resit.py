@@ -18,6 +18,7 @@ CITATION = (
 )
 MODELS = ("non-Gaussian noise",)
 PRELOAD = ["lingam", "sklearn.ensemble"]
+SEEDS_PER_JOB = 1
 
 
 def check(*, alpha: float = 0.01, trees: int = 100, max_depth: int | None = 4) -> None:

@@ -7,21 +7,37 @@ does not apply. Put it in the package ``tables`` or ``figures`` accordingly, and
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from score.reports.figures import curves, points, precision_recall, ranks, saving, scatters
+from score.reports.figures import (
+    agreement,
+    curves,
+    points,
+    precision_recall,
+    ranks,
+    saving,
+    scatters,
+)
 from score.reports.figures.saving import Picture
 from score.reports.formats import Table
 from score.reports.summary import Summary
-from score.reports.tables import contrasts, literature, means, paper
+from score.reports.tables import contrasts, literature, means, paper, protocols, times
 
 Exhibit = Table | Picture
 CONTENTS: dict[str, list[Callable[[Summary], Iterable[Exhibit]]]] = {
     "Ranking": [ranks.pictures, contrasts.ranks],
     "Heat map": [means.overview],
-    "Tables": [paper.layouts, means.full, means.choices, means.sortability],
+    "Tables": [
+        paper.layouts,
+        times.table,
+        paper.recorded,
+        means.full,
+        means.choices,
+        means.sortability,
+    ],
     "Published figures": [
-        paper.noise_rules,
+        agreement.pictures,
+        protocols.noise_rules,
+        protocols.cam_protocols,
         literature.comparison,
-        scatters.against_published,
         literature.recorded,
     ],
     "Plots": [curves.pictures, precision_recall.pictures, scatters.against_time, points.pictures],
@@ -45,11 +61,12 @@ def steps(summary: Summary, tell: Callable[[str], object], kind: str | None = No
     chosen = [(i, *step) for i, step in listed if kind in (None, step[1].__module__.split(".")[2])]
     found: list[Step] = []
     taken: set[str] = set()
+    judged = times.judged(summary)
     with saving.styled():
         for done, (position, heading, make) in enumerate(chosen):
             tell(f"{kind or 'tables and figures'}: step {done + 1} of {len(chosen)} ({heading})")
             found.append((position, heading, made := []))
-            for exhibit in make(summary):
+            for exhibit in make(summary if make is times.table else judged):
                 while taken & {name.lower() for name in exhibit.paths}:
                     exhibit = replace(exhibit, name=f"{exhibit.name}_")
                 taken |= {name.lower() for name in exhibit.paths}
