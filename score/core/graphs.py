@@ -9,7 +9,7 @@ from score.core.errors import InputError
 
 
 def check_adjacency(graph: ArrayLike, d: int | None = None, what: str = "the graph") -> np.ndarray:
-    """Check that ``graph`` is an adjacency matrix. Cycles pass.
+    """Check that ``graph`` is an adjacency matrix. Cycles are allowed.
 
     Parameters
     ----------

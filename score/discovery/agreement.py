@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-# By (has this arrow) + 2 (has the opposite one).
+# The index is 1 for this arrow, plus 2 for the opposite one.
 _VERDICTS = np.array(["no", "yes", "reversed", "undirected"])
 
 

@@ -76,7 +76,7 @@ def _dependence(
     }
 
     def explained(causes: list[int]) -> float:
-        """The largest share, beyond chance, among the significant ones; or 0."""
+        """The largest significant share of variance, less what chance explains, or else 0."""
         design = np.column_stack([np.ones(n), *(terms[i] for i in causes)])
         weights, _, rank, _ = np.linalg.lstsq(design, shape, rcond=1e-8)
         if not (1 < rank < n and shape.var(axis=0).all()):

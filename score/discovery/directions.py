@@ -62,7 +62,7 @@ def assess_directions(
         tests = thread_map(lambda e: _reversal_z(*e, A, models), edges, n_jobs, "directions")
         for edge, value in zip(edges, tests, strict=True):
             z[edge] = value
-        # A method that returns equivalence classes directs a linear edge only if colliders compel.
+        # For a method that returns a CPDAG, a linear edge is settled only if a collider fixes it.
         settled, reverse_fits_better = (z > SETTLED_Z) | linear & traits.classes, z < -SETTLED_Z
     if stability:
         settled = settled & (stability.directed >= SETTLED_REFITS * stability.joined - 1e-9)

@@ -63,7 +63,7 @@ def effects_on(
         alone = without.additive_share - whole.additive_share
         jointly = len(parents) > 1 and strength - alone > CHANCE_FIT * whole.share / n
         joint = jointly and alone < ADDITIVE_SHARE * strength
-        # Of a category, show the level whose share moves most.
+        # For a categorical effect, show the level whose share changes most.
         terms = [fit.curve(k, Z[:, i])[0] for fit in fits]
         shown = int(np.argmax(np.var(terms, axis=1)))
         fit, term = fits[shown], terms[shown]
@@ -125,7 +125,7 @@ def _has_gaussian_noise(j: int, A: np.ndarray, models: Regressions) -> bool:
 
 
 def _sign(fit: AdditiveFit, k: int, z: np.ndarray) -> float:
-    """Judged over the central 98% of the cause's values, as a spline's ends are loose."""
+    """Use the central 98% of the cause's values, because splines are unreliable at the ends."""
     values, grid = np.unique(z), np.quantile(z, np.linspace(0.01, 0.99, 50), method="nearest")
     y, error = fit.curve(k, grid if grid[0] < grid[-1] else values[[0, -1]])
     sign = np.sign(y[-1] - y[0])

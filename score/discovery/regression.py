@@ -23,7 +23,7 @@ _RIDGES = np.logspace(-4, 5, 28)
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """What a regression leaves. A category is regressed as the indicators of its levels.
+    """A regression's residuals. A category is regressed as the indicators of its levels.
 
     values (n,): scaled so that every row has the same variance. held_out (n,): each from a fit
     without its row. Both are of the first level, for a category.

@@ -23,7 +23,7 @@ def serial_columns(X: np.ndarray) -> list[int]:
     z = stats.norm.isf(LEVEL / max(1, len(columns)))
     if keys:
         rest = _detrended(X, X[:, keys])
-        columns = [j for j in columns if rest[:, j].std() > 1e-3 * X[:, j].std()]  # not a formula
+        columns = [j for j in columns if rest[:, j].std() > 1e-3 * X[:, j].std()]  # skip exact fits
         excess = {j: _sorted_excess(rest[:, j], X[:, keys], z) for j in columns}
     else:
         excess = {j: _excess(X[:, j], z) for j in columns}

@@ -88,7 +88,7 @@ def _refit(
     A = np.zeros((d, d), bool)
     try:
         with warnings.catch_warnings(), blas_threads(1):
-            warnings.simplefilter("ignore")  # the fit to all rows has given them
+            warnings.simplefilter("ignore")  # The fit to all rows already gave these warnings.
             answer = method.fit(part, int(rng.integers(2**31)), n_jobs=1)
     except InputError as error:
         return str(error)

@@ -1,4 +1,4 @@
-"""From whatever a user passes to the checked columns that a method is to see."""
+"""Select, check and prepare the columns of a user's table for a method."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -18,7 +18,7 @@ Criterion = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class SteinBlocks:
-    """Which rows a Stein estimate sees at once: all of them, or one block at a time."""
+    """Decide whether the Stein estimator takes all rows at once, or one block at a time."""
 
     eta: float
     stein: str

@@ -79,7 +79,7 @@ def as_graph_input(graph: Any, what: str) -> GraphInput:
 
 
 def align(true: GraphInput, found: GraphInput) -> tuple[GraphInput, GraphInput]:
-    """Both over the same variables, in the estimate's order unless it is a list of edges."""
+    """Give both graphs the same variables, in the estimate's order unless it is an edge list."""
     if true.matrix is None:
         raise InputError("the true graph is missing")
     if found.matrix is None:

@@ -58,7 +58,7 @@ def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
         check_expansion(sum(part.file_size for part in parts), size, 10_000_000)  # XML is slow
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     pages = {page.title: page for page in book.worksheets}
-    seen: Counter[str] = Counter()  # over all sheets
+    seen: Counter[str] = Counter()  # The limits count all sheets together.
     if sheet is None:
         tables = [
             title

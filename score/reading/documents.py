@@ -35,7 +35,7 @@ class _TextLoader(yaml.SafeLoader):
         event, before = self.peek_event(), self.room
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
-            self.room -= self.sizes.get(node, math.inf)  # no size yet: it contains itself
+            self.room -= self.sizes.get(node, math.inf)  # A node with no size contains itself.
         else:
             self.room -= 1 + len(getattr(event, "value", ""))
             self.sizes[node] = before - self.room

@@ -43,7 +43,7 @@ _LANGUAGES = {
 
 
 def read_graph(path: Source, names: Sequence[str] | None = None) -> pd.DataFrame:
-    """A labelled square matrix of 0 and 1, with causes as rows. Cycles pass.
+    """A labelled square matrix of 0 and 1, with causes as rows. Cycles are allowed.
 
     With ``names`` it is aligned to them, and any other variable is refused. ``attrs["kind"]`` is
     "matrix", or "edges" where the file may leave out the variables that have no edge.
@@ -108,7 +108,7 @@ def _matrix(parsed: ParsedGraph, names: Sequence[str] | None) -> pd.DataFrame:
 
 
 def _positions(words: Iterable[str], labels: list[str]) -> dict[str, int]:
-    """-1 for a word that is no label."""
+    """Each word's position among the labels, or -1 if it matches none."""
     spelt, index = name_matcher(labels), {label: j for j, label in enumerate(labels)}
     return {word: index.get(spelt(word), -1) for word in set(words)}
 

@@ -14,7 +14,7 @@ def match_name(word: str, names: Sequence[str]) -> str:
 
 
 def name_matcher(names: Iterable[str]) -> Callable[[str], str]:
-    """``match_name`` for many words."""
+    """Index ``names`` once, and return a function that does what ``match_name`` does."""
     alike: dict[str, list[str]] = {}
     for name in names:
         alike.setdefault(_normalized(name), []).append(name)

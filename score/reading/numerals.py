@@ -18,7 +18,7 @@ _MISSING = re.compile(
 )
 _WORDS = {"true": 1.0, "false": 0.0}
 _UNITS = "%$€£¥"
-_NEGATIVE = re.compile(r"\(([^()+-]+)\)|([^()+-]+)-|[−–](.+)")  # as accounts and print have it
+_NEGATIVE = re.compile(r"\(([^()+-]+)\)|([^()+-]+)-|[−–](.+)")  # as in (5), 5- and −5
 _OTHER = {".": ",", ",": "."}
 _NUMERAL = {
     mark: re.compile(

@@ -78,7 +78,7 @@ def file_format(file: IO[bytes]) -> str:
 
 
 def text_lines(file: IO[bytes], most: int = MAX_BYTES) -> tuple[list[str], str]:
-    """The lines and their encoding. A Markdown code fence becomes blank, so numbering holds."""
+    """The lines and their encoding. A Markdown code fence is blanked, to keep line numbers."""
     raw = _text_bytes(file, most)
     encoding = text_encoding(raw)
     lines = (line.lstrip("\ufeff") for line in io.TextIOWrapper(io.BytesIO(raw), encoding))

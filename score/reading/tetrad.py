@@ -12,7 +12,7 @@ from score.reading.edges import Edge, ParsedGraph, arrow_edges, check_edges
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
 _NUMBERED = re.compile(r"\d+\.\s+")
 _MARK = re.compile(r"\s([<o-]-[>o-])\s")
-_PROPERTIES = re.compile(r"\s(?:\[|(?:dd|pd|nl|pl)\b)")  # as bootstrap shares, after an edge
+_PROPERTIES = re.compile(r"\s(?:\[|(?:dd|pd|nl|pl)\b)")  # These may follow an edge.
 
 
 def tetrad_graph(text: str) -> ParsedGraph:

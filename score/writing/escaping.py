@@ -13,7 +13,7 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    # At the start of a table's row, the line break before would take these as its own.
+    # At the start of a table's row, LaTeX would read these as arguments of the preceding \\.
     "[": "{[}",
     "]": "{]}",
     "*": "{*}",

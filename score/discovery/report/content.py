@@ -1,4 +1,4 @@
-"""What a report is made from. The result fills it in, so the report need not know the result."""
+"""A report's inputs, in a class of their own so that the report need not import the result."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -86,7 +86,7 @@ def _arrange(
         for k in sorted(columns, reverse=side == 1):
             target = {}
             for v in columns[k]:
-                # One side at a time untangles; both sides at once then straightens.
+                # One-sided sweeps remove crossings, and two-sided sweeps straighten the edges.
                 near = [u for u in chains[v] if sweep >= _SWEEPS or (layer[u] - k) * side > 0]
                 target[v] = fmean(y[u] for u in near or chains[v])
             pack(columns[k], target)

@@ -198,7 +198,7 @@ def _draw_edges(
         }
         style = _DASHED if share < 0.5 else _DOTTED if doubtful else "-"
         ax.add_artist(PathPatch(path, fill=False, linestyle=style, **stroke))
-        if forward != backward:  # drawn apart, or a broken line would break its outline too
+        if forward != backward:  # The head is its own patch, so that it is never dashed.
             (x, y), back = (end, -7) if forward else (start, 7)
             head = [(x, y), (x + back, y - 2.8), (x + back, y + 2.8)]
             ax.add_artist(
