@@ -58,7 +58,7 @@ def project(tmp_path, monkeypatch):
 
 @pytest.fixture
 def bench(project, capsys):
-    """``score bench`` as far as the stored results. Gives the exit status and all that it printed."""
+    """``score bench`` as far as the stored results. Gives its status and all that it printed."""
     from score.cli import main
 
     def run(*arguments):

@@ -27,6 +27,9 @@ def run(args: argparse.Namespace) -> int:
     from score import study
     from score.core.errors import InputError
     from score.plugins import catalogue
+    from score.workflow.preparing import require_posix
+
+    require_posix()
     from score.workflow.launch import Unfinished, launch
 
     path = study.locate(args.study)

@@ -42,7 +42,7 @@ class Raised(InputError):
 
 @dataclass(frozen=True)
 class TimedEstimate:
-    """The times are those inside ``fit`` alone. The versions are of Python and what it imported."""
+    """The times are those inside ``fit``. The versions are of Python and what it imported."""
 
     estimate: Estimate
     seconds: float
@@ -52,7 +52,7 @@ class TimedEstimate:
 
 @dataclass(frozen=True)
 class ForeignPlugin(Plugin):
-    """``module`` is a stand-in that holds the file's constants; ``run`` takes the place of a call."""
+    """``module`` is a stand-in with the file's constants. ``run`` takes the place of a call."""
 
     python: str
     _metadata: dict[str, Any] = field(compare=False, repr=False)

@@ -61,7 +61,7 @@ class Plugin:
 
     @property
     def column_options(self) -> list[str]:
-        """The options that hold columns' positions, which follow a study's shuffle of the columns."""
+        """The options that hold columns' positions, which move with a study's shuffle."""
         named = getattr(self.module, "COLUMN_OPTIONS", ())
         return sorted({"categorical", *map(str, [named] if isinstance(named, str) else named)})
 

@@ -34,7 +34,7 @@ def options_in(method: Entry, scenario: Entry) -> dict[str, Any]:
 
 
 def reinterpreted(study: StoredStudy, method: Entry) -> bool:
-    """Whether ``method`` gives any stored row of its label other options than it was fitted with."""
+    """Whether ``method`` gives a stored row of its label other options than it was fitted with."""
     stored, described = methods(study)[method["label"]], scenarios(study)
     used = {data.scenario: data for data in study.data_sets if method["label"] in data.fits}
     places = (

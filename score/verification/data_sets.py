@@ -105,7 +105,7 @@ def _metric(
 
 
 def _path(kind: str, name: str, entry: Record) -> Path:
-    """The plug-in that the folder means. A shipped one never stands in for a user's, or the reverse."""
+    """The plug-in that the folder means. A shipped one and a user's namesake are kept apart."""
     shipped = catalogue.shipped(kind) / f"{Path(name).name}.py"
     if entry.get("shipped") and shipped.is_file():
         return shipped

@@ -27,7 +27,7 @@ class Cache:
         return self.folder / scenario / "data" / f"seed{seed}.{key}.json"
 
     def fit_path(self, scenario: str, method: Record, data: Record) -> Path:
-        """By the data's content, so an edit to a generator that changes no sample refits nothing."""
+        """It goes by content, so an edit to a generator that changes no sample refits nothing."""
         key = digest(method["key"], data.get("content"))
         return (
             self.folder / scenario / names.slug(method["name"]) / f"seed{data['seed']}.{key}.json"

@@ -11,7 +11,7 @@ from score.workflow.records import Record
 
 
 def describe(study: Study) -> tuple[Record, list[str], list[str]]:
-    """study.json, the metrics to measure on the stored rows, and those whose stored values are void.
+    """study.json, the metrics to measure on the stored rows, and those whose values are void.
 
     A void value goes even where no new one can be had, as when the metric needs p-values.
     """

@@ -31,7 +31,7 @@ def write(path: Path, record: Record) -> None:
 
 
 def read(path: Path) -> Record:
-    """A record, or {} if it is missing or damaged, as after a power cut. A folder has one inside."""
+    """A record, or {} if it is missing or damaged, as after a power cut. A folder holds one."""
     try:
         record = json.loads((path / "record.json" if path.is_dir() else path).read_bytes())
     except (OSError, ValueError):

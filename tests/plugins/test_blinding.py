@@ -80,7 +80,7 @@ def test_options_that_name_columns_keep_their_meaning_and_an_oracle_its_truth(pr
         COLUMN_OPTIONS = ["pairs"]
         def fit(X, *, seed, truth, categorical, pairs, named, lag):
             means = X.mean(axis=0).round().astype(int)
-            seen = [means[categorical].tolist(), means[pairs].tolist(), int(means[int(named[1:])]), lag]
+            seen = [means[at].tolist() for at in (categorical, pairs, int(named[1:]))] + [lag]
             return score.Estimate(truth, note=str(seen))
         """
     project.write("baselines/oracle_mine.py", text)

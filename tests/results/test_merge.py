@@ -16,7 +16,7 @@ from score.results.records import StoredFit
 
 def test_folders_are_joined_and_each_row_keeps_its_machine(tmp_path, monkeypatch, capsys):
     drawn = []
-    monkeypatch.setattr(render, "render", drawn.append)
+    monkeypatch.setattr(render, "render", lambda out, force: drawn.append(out))
     monkeypatch.chdir(tmp_path)
     folder.write(tmp_path / "A", study(with_graphs()))
     folder.write(tmp_path / "B", study(with_graphs((1, 2), "bc", processor="there")))

@@ -23,7 +23,7 @@ from score.results import derived, folder, sketch
 from score.results.precision import kept_scores
 from score.results.records import StoredData, StoredFit
 
-V1, V2 = (Path(__file__).parents[1] / "data" / f"results_v{version}" for version in (1, 2))
+V1, V2, V3 = (Path(__file__).parents[1] / "data" / f"results_v{version}" for version in (1, 2, 3))
 SEEDED = settings(derandomize=True, deadline=None, max_examples=30, database=None)
 
 
@@ -41,7 +41,7 @@ def test_format_1_opens_whole_and_says_what_it_lacks(tmp_path, rewritten):
     if rewritten:
         folder.write(tmp_path, folder.read(V1))
     results = load(tmp_path if rewritten else V1)
-    assert results.format_version == 1 + rewritten
+    assert results.format_version == (3 if rewritten else 1)
     assert results.runs["method"].tolist() == ["first", "=second", "first", "=second", "first"]
     assert results.runs["d"].dropna().tolist() == [3] * 4
     assert results.runs["sid"].dropna().to_dict() == {0: 2, 2: 4}
@@ -57,7 +57,7 @@ def test_format_1_opens_whole_and_says_what_it_lacks(tmp_path, rewritten):
 
 def test_format_2_opens_whole():
     results = load(V2)
-    assert results.lacks == []
+    assert results.lacks == ["the code of 3 of 3 fits, which is unknown"]
     assert results.runs[["d", "tag", "weight"]].iloc[-1].tolist() == [4, "007", 2]
     estimate = results.graph("Ours", seed=0, n=100)
     assert np.argwhere(estimate.adjacency).tolist() == [[0, 1], [2, 3]]
@@ -85,10 +85,13 @@ def test_asking_for_a_graph_that_is_not_there(method, where, message):
         load(V2).graph(method, **where)
 
 
-def test_the_writer_still_writes_format_2(tmp_path):
-    folder.write(tmp_path, folder.read(V2))
+def test_format_3_opens_whole_and_is_what_the_writer_writes(tmp_path):
+    results = load(V3)
+    assert results.lacks == [] and results.runs["cpu_seconds"].gt(0).all()
+    assert set(results.runs["code"]) == {method["code"] for method in results.study["methods"]}
+    folder.write(tmp_path, folder.read(V3))
     for name in ("runs.csv", "study.json"):
-        assert (tmp_path / name).read_text() == (V2 / name).read_text()
+        assert (tmp_path / name).read_text() == (V3 / name).read_text()
 
 
 @SEEDED
@@ -213,9 +216,9 @@ def test_graphs_from_another_run_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("frozen", "name", "old", "new", "message"),
     [
-        (V1, "runs.csv", ",,,1\n", ",,,3\n", "version 3, newer.*upgrade"),
-        (V1, "study.json", '"format_version": 1', '"format_version": 3', "version 3, newer"),
-        (V1, "graphs.json", '"format_version":1', '"format_version":3', "version 3, newer"),
+        (V1, "runs.csv", ",,,1\n", ",,,4\n", "version 4, newer.*upgrade"),
+        (V1, "study.json", '"format_version": 1', '"format_version": 4', "version 4, newer"),
+        (V1, "graphs.json", '"format_version":1', '"format_version":4', "version 4, newer"),
         (V1, "study.json", "{", "", "not valid JSON"),
         (V1, "study.json", '"label": "first", ', "", "methods.*label"),
         (V1, "graphs.json", '"truth"', '"true"', "scenarios.*truth"),

@@ -170,7 +170,8 @@ def test_quick_gives_the_same_results_as_a_local_run(project, cluster):
 
 def test_a_killed_fit_does_not_take_its_batch_with_it(project, cluster):
     project.write("baselines/dies.py", "import os\ndef fit(X, *, seed): os.kill(os.getpid(), 9)")
-    study = "seeds: 2\ndata: [{generator: anm, d: 4, n: 50}]\nmethods: [{name: dies, seeds_per_job: 2}, {name: empty, seeds_per_job: 2}]"
+    methods = [{"name": name, "seeds_per_job": 2} for name in ("dies", "empty")]
+    study = f"seeds: 2\ndata: [{{generator: anm, d: 4, n: 50}}]\nmethods: {methods}"
     project.write("mixed.yaml", study)
     command = [sys.executable, "-m", "snakemake", "--snakefile", shipped("Snakefile")]
     command += [

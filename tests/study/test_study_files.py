@@ -6,7 +6,7 @@ import yaml
 
 from score import InputError, study
 from score.cli import main
-from score.workflow import plan
+from score.workflow import plan, records
 
 GOOD = """\
 seeds: 2
@@ -36,9 +36,13 @@ def test_lists_under_data_multiply_out(project):
 def test_only_and_seeds_choose_the_fits(project):
     text = GOOD.replace("methods:", "  - {generator: anm, d: 5, seeds: [7]}\nmethods:")
     made = plan.make(load(project, text + "    only: {d: [5, 10], graph: ER1}"), project.root)
-    restricted = [job["seed"] for job in made["jobs"]["fit"].values() if job["method"] == 1]
-    assert restricted == [0, 1, 7]
-    assert len(made["jobs"]["fit"]) == 9 + 3
+    fits = [
+        (job["label"], seed)
+        for job in records.jobs_of(made, "fit").values()
+        for seed in job["seeds"]
+    ]
+    assert [seed for label, seed in fits if label != "empty"] == [0, 1, 7]
+    assert len(fits) == 9 + 3
 
 
 def test_metrics(project):

@@ -101,7 +101,7 @@ def test_a_fit_leaves_no_process_and_no_huge_log_and_its_cpu_time_is_counted(toy
         "popen, fork = subprocess.Popen(['sleep', '200']).pid, os.fork()",
         "fork or time.sleep(200)",
         "open('pids', 'a').write(f'{popen} {fork}')",
-        "subprocess.run([sys.executable, '-c', 'import time\\nwhile time.process_time() < 0.5: 0'])",
+        "subprocess.run([sys.executable, '-c', 'import time\\nwhile time.process_time()<.5: 0'])",
         "time.sleep(1)",
         "print('first words', 'x' * 5_000_000, 'last words')",
     )

@@ -29,10 +29,11 @@ _AUDITED = {
 
 
 def start(events: str) -> None:
-    """Append each event at once, as a letter, a text and a zero byte, so that a crash loses none."""
+    """Append each event at once, so that a crash loses none: a letter, a text and a zero byte."""
     file = os.open(events, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     prefixes = {os.fsencode(prefix + os.sep) for prefix in (sys.prefix, sys.base_prefix)}
-    installed = tuple(prefix for prefix in prefixes if not (os.getcwdb() + b"/").startswith(prefix))
+    here = os.getcwdb() + b"/"  # noqa: PTH109
+    installed = tuple(prefix for prefix in prefixes if not here.startswith(prefix))
     seen = set()
 
     def hook(event: str, arguments: tuple) -> None:

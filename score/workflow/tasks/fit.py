@@ -27,7 +27,7 @@ def fit(
     clock: Clock,
     threads: int,
 ) -> dict[str, Any]:
-    """The answer and its cost. ``seed`` is the data set's, and only an oracle is given ``truth``."""
+    """The answer and its cost. ``seed`` is the data set's. Only an oracle is given ``truth``."""
     blinding = Blinding(seed, truth)
     X, options = blinding.samples(X), blinding.options(method["options"], method["column_options"])
     given: dict[str, Any] = {"seed": blinding.seed, "options": options}
