@@ -8,6 +8,7 @@ dependencies:
   - filelock>=3.16
   - jinja2>=3.1
   - joblib>=1.4
+  - jsonschema>=4.18
   - lark>=1.2.2
   - matplotlib-base>=3.9
   - networkx>=3.4

@@ -14,6 +14,7 @@ from score.core.graphs import reachable
 from score.core.limits import MIN_ROWS
 from score.core.options import check_choice, check_count
 from score.reading import read_graph, read_table
+from score.writing.escaping import from_spreadsheet_cell
 
 
 def read_dataset(data: Path, truth: Path) -> Dataset:
@@ -53,7 +54,7 @@ def read_dataset(data: Path, truth: Path) -> Dataset:
         raise InputError(
             f"{truth}: the true graph has a cycle through {listing(map(repr, cyclic))}"
         )
-    return Dataset(numbers, A)
+    return Dataset(numbers.rename(columns=from_spreadsheet_cell), A)
 
 
 def with_effects(samples: pd.DataFrame, effects: Mapping[str, Sequence[str]]) -> Dataset:

@@ -8,11 +8,9 @@ from typing import Any
 from score.core.errors import InputError, unknown
 from score.plugins import catalogue
 from score.reading.documents import read_yaml
-from score.study import data, extension, methods, metrics, sources, values
+from score.study import data, extension, methods, metrics, schema, sources, values
 from score.study.model import Base, Method, Scenario, Study
 from score.study.places import Place
-
-KEYS = ("title", "extends", "seeds", "timeout", "data", "methods", "metrics")
 
 
 def named_studies() -> dict[str, Path]:
@@ -38,36 +36,31 @@ def load(source: Path | Mapping[str, Any]) -> Study:
         name, content, top = "study", _as_in_a_file(source), Place(None)
     else:
         name, content, top = source.stem, read_yaml(source), Place(source)
-    if not isinstance(content, dict):
-        raise top.error("a study is a mapping with the keys `seeds`, `data` and `methods`")
-    values.known_keys(content, KEYS, top)
+    schema.check(content, top)
     base = extension.read(content["extends"], top / "extends") if "extends" in content else None
-    title = values.text(content["title"], top / "title") if "title" in content else ""
+    title = content.get("title", "")
     seeds = values.seeds(content["seeds"], top / "seeds") if "seeds" in content else None
     named = metrics.named(content, top)
     if base:
         usual = seeds or sorted({stored.seed for stored in base.results.data_sets})
         columns = [*named, *base.results.metrics]
-        added = data.read(content, usual, columns, top) if "data" in content else []
+        added = data.read(content, usual, columns, top)
         scenarios = extension.scenarios(base, seeds, added)
         title = title or base.results.metadata.get("title") or ""
     else:
         scenarios = data.read(content, seeds, list(named), top)
     measures = metrics.read(named, base.results.metrics if base else [], scenarios, top)
-    optional = base and content.get("methods", []) == []
-    listed = [] if optional else _methods(content, scenarios, base, top)
-    study = Study(name, title, scenarios, listed, measures, base)
+    study = Study(name, title, scenarios, _methods(content, scenarios, base, top), measures, base)
     return extension.completed(study, base, top) if base else study
 
 
 def _methods(
     content: Mapping[str, Any], scenarios: list[Scenario], base: Base | None, top: Place
 ) -> list[Method]:
-    timeout = values.timeout(content.get("timeout"), top / "timeout")
     found: dict[str, Method] = {}
     fits = 0
     for entry, place in values.entries(content, "methods", top):
-        for method in methods.read(entry, timeout, scenarios, place):
+        for method in methods.read(entry, content.get("timeout"), scenarios, place):
             if method.label in found:
                 raise place.error(
                     f"two methods are called {method.label!r}; give each its own `label`"

@@ -60,7 +60,7 @@ def _multiplied(
     entry: Any, seeds: list[int] | None, metrics: list[str], place: Place
 ) -> Iterator[Scenario]:
     entry = values.mapping(entry, "generator", place)
-    name = values.text(values.require("generator", entry, place), place / "generator")
+    name = entry["generator"]
     with (place / "generator").blamed():
         plugin = catalogue.find("generators", name)
     if "seed" in entry:
@@ -72,7 +72,7 @@ def _multiplied(
             plugin.check_option_name(key, also=["seeds"])
         if key in RESERVED or key in metrics:
             raise (place / key).error(f"runs.csv already has a column {key!r}; rename the option")
-    choices = [values.listed(value, place / key) for key, value in given.items()]
+    choices = [values.listed(value) for value in given.values()]
     values.check_total(math.prod(map(len, choices)) * len(own or seeds or [0]), place)
     for chosen in itertools.product(*choices):
         options = dict(zip(given, chosen, strict=True))

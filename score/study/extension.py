@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from score.core.errors import InputError
 from score.plugins import catalogue
@@ -11,13 +10,12 @@ from score.plugins.code import Code
 from score.results import entries
 from score.results import folder as files
 from score.results.records import ScenarioKey, StoredData
-from score.study import data, values
+from score.study import data
 from score.study.model import Base, Method, Scenario, Study
 from score.study.places import Place
 
 
-def read(value: Any, place: Place) -> Base:
-    name = values.text(value, place)
+def read(name: str, place: Place) -> Base:
     with place.blamed():
         folder = files.locate(name)
         return Base(name, folder, files.read(folder))
@@ -35,7 +33,7 @@ def scenarios(base: Base, seeds: list[int] | None, added: list[Scenario]) -> lis
         found[stored.scenario].stored[stored.seed] = stored
     for key, scenario in found.items():
         kept = list(scenario.stored)
-        # As with metrics: new ones are added, and a list that names a stored one is exact.
+        # `seeds: 2` runs seeds 0 and 1 only. `seeds: [10, 11]` adds two to the stored ones.
         if seeds and not data.has_own_seeds(_seeds_there(scenario)):
             kept = seeds if set(seeds) & set(kept) else kept + seeds
         found[key] = replace(scenario, seeds=kept)

@@ -37,23 +37,18 @@ def multiplied(
     if "select" not in entry:
         return candidates
     place /= "select"
-    if not isinstance(select := entry["select"], dict):
-        raise values.expected("a mapping such as {metric: shd, seeds: [1000, 1001]}", select, place)
-    values.known_keys(select, ("metric", "seeds"), place)
-    name = values.text(values.require("metric", select, place), place / "metric")
+    name = entry["select"]["metric"]
     with (place / "metric").blamed():
         metric = catalogue.find("metrics", name)
     if getattr(metric.module, "HIGHER_IS_BETTER", None) is None:
         raise (place / "metric").error(f"{name} does not say which is better: set HIGHER_IS_BETTER")
-    seeds = _held_out(values.require("seeds", select, place), mine, place / "seeds")
+    seeds = _held_out(entry["select"]["seeds"], mine, place / "seeds")
     selection = Selection(metric, seeds, grid, candidates)
     return [replace(method, command=candidates[0].command, selection=selection)]
 
 
 def _grid(value: Any, method: Method, place: Place) -> dict[str, list[Any]]:
-    if not (isinstance(value, dict) and value):
-        raise values.expected("a mapping such as {threshold: [0.2, 0.3]}", value, place)
-    grid = {key: values.listed(choices, place / key) for key, choices in value.items()}
+    grid = {key: values.listed(choices) for key, choices in value.items()}
     for key, choices in grid.items():
         if key in method.options:
             raise (place / key).error(f"{key} is also given outside the grid")

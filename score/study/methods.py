@@ -10,13 +10,13 @@ from typing import Any
 from score.core.errors import unknown
 from score.plugins import catalogue, command, foreign
 from score.plugins.catalogue import Plugin
-from score.study import grids, values
+from score.study import grids, schema, values
 from score.study.model import Method, Override, Resources, Scenario
 from score.study.places import Place
 
 KEYS = ("name", "label", "only", "timeout")
 COMMAND_KEYS = ("command", "inputs", "description", "citation")
-#: Methods had options of these names before studies had these keys: see ``_is_option``.
+#: A method's own option may have one of these names, and then comes first: see ``_is_option``.
 SHARED_KEYS = {
     **{"display": str, "grid": dict, "select": dict, "python": str},
     **{"threads": int, "memory": str, "gpus": int, "seeds_per_job": int, "overrides": list},
@@ -28,38 +28,31 @@ def read(
 ) -> list[Method]:
     """One entry's methods: several where it has a grid."""
     entry = values.mapping(entry, "name", place)
-    key = "label" if "name" not in entry and {"command", "label"} <= set(entry) else "name"
-    name = values.text(values.require(key, entry, place), place / key)
+    name = entry.get("name") or entry["label"]
     plugin = None if "command" in entry else _plugin(name, entry, place)
     reserved = KEYS if plugin else KEYS + COMMAND_KEYS
     own = {k: v for k, v in entry.items() if k in SHARED_KEYS and not _is_option(k, entry, plugin)}
     if "python" in own and not plugin:
         raise (place / "python").error("a command names its own interpreter; remove `python`")
-
-    def given(key: str, within: Mapping[str, Any]) -> str | None:
-        return values.text(within[key], place / key) if key in within else None
-
-    label = given("label", entry) or name
+    schema.check(own, place, "settings")
+    label = entry.get("label", name)
     declared = plugin.display if plugin and label == name != plugin.display else None
     common = Method(
         label=label,
         name=name,
         options={k: v for k, v in entry.items() if k not in reserved and k not in own},
         only=_only(entry.get("only", {}), scenarios, place / "only"),
-        timeout=values.timeout(entry.get("timeout", timeout), place / "timeout"),
+        timeout=entry.get("timeout", timeout),
         inputs=[],
-        description=plugin.description if plugin else given("description", entry) or "",
-        citation=plugin.citation if plugin else given("citation", entry) or "",
+        description=plugin.description if plugin else entry.get("description", ""),
+        citation=plugin.citation if plugin else entry.get("citation", ""),
         plugin=plugin,
-        display=given("display", own) or declared,
-        python=given("python", own),
-        resources=_resources(entry, own, place),
+        display=own.get("display", declared),
+        python=own.get("python"),
+        resources=_resources(entry, own),
         overrides=_overrides(own, scenarios, place),
-        seeds_per_job=plugin.seeds_per_job if plugin else None,
+        seeds_per_job=own.get("seeds_per_job", plugin and plugin.seeds_per_job),
     )
-    if "seeds_per_job" in own:
-        count = values.count(own["seeds_per_job"], 1, place / "seeds_per_job")
-        common = replace(common, seeds_per_job=count)
 
     def checked(method: Method) -> Method:
         """The method with the inputs of all its scenarios."""
@@ -85,7 +78,7 @@ def read(
 
 def _plugin(name: str, entry: Mapping[str, Any], place: Place) -> Plugin:
     if name not in catalogue.names("baselines"):
-        values.refuse_misspelling("command", entry, place)
+        schema.refuse_misspelling("command", entry, place)
     with (place / "name" if len(entry) > 1 else place).blamed():
         path = catalogue.locate("baselines", name)
         if not isinstance(entry.get("python"), str) or _reads("python", path):
@@ -100,7 +93,7 @@ def _is_option(key: str, entry: Mapping[str, Any], plugin: Plugin | None) -> boo
         return f"{{{key}}}" in str(entry["command"])
     if key in plugin.options():
         return True
-    # It takes any option. Where the value cannot be meant for us, any use of them will do.
+    # For a `fit` that takes any option, a value of the wrong type for our key must be its own.
     meant = type(entry[key]) is SHARED_KEYS[key]
     return plugin.is_open_ended and _reads(key if meant else None, plugin.path)
 
@@ -121,15 +114,11 @@ def _reads(key: str | None, path: Path) -> bool:
     return False
 
 
-def _resources(entry: Mapping[str, Any], own: Mapping[str, Any], place: Place) -> Resources:
-    needs = {}
-    for key, least in (("threads", 1), ("gpus", 0)):
-        # A method whose own option asks for threads or GPUs needs them reserved as well.
-        if key in own or (type(entry.get(key)) is int and least <= entry[key] <= 4096):
-            needs[key] = values.count(entry[key], least, place / key)
-    if "memory" in own:
-        needs["memory_mb"] = values.megabytes(own["memory"], place / "memory")
-    return Resources(**needs)
+def _resources(entry: Mapping[str, Any], own: Mapping[str, Any]) -> Resources:
+    """A method whose own option asks for threads or GPUs needs them reserved as well."""
+    counts = {key: n for key in ("threads", "gpus") if type(n := entry.get(key)) is int}
+    memory = values.megabytes(own["memory"]) if "memory" in own else None
+    return Resources(**{key: n for key, n in counts.items() if 0 < n <= 4096}, memory_mb=memory)
 
 
 def _checked_plugin(
@@ -155,37 +144,31 @@ def _checked_command(
         if key not in placeholders:
             valid = (*KEYS, *COMMAND_KEYS, *SHARED_KEYS, *placeholders)
             raise places[key].error(f"{unknown('key', key, valid)}; the command has no {{{key}}}")
-    for path in values.listed(entry["inputs"], place / "inputs") if "inputs" in entry else []:
-        inputs.append(Path(values.text(path, place / "inputs")))
-        if not inputs[-1].exists():
-            raise (place / "inputs").error(f"there is no file {path}")
+    with (place / "inputs").blamed():
+        inputs += values.existing([*map(Path, values.listed(entry.get("inputs", [])))])
     return replace(method, command=template, inputs=inputs)
 
 
 def _overrides(own: Mapping[str, Any], scenarios: list[Scenario], place: Place) -> list[Override]:
     found = []
-    for entry, at in values.entries(own, "overrides", place) if "overrides" in own else ():
-        if not isinstance(entry, dict) or len(entry) < 2:
-            raise values.expected("a mapping such as {only: {d: 10}, cutoff: 0.01}", entry, at)
-        only = _only(values.require("only", entry, at), scenarios, at / "only")
+    for entry, at in values.entries(own, "overrides", place):
+        only = _only(entry["only"], scenarios, at / "only")
         options = {key: value for key, value in entry.items() if key != "only"}
         for key in options:
-            if isinstance(own.get("grid"), dict) and key in own["grid"]:
+            if key in own.get("grid", ()):
                 raise (at / key).error(f"{key} is also in the grid")
         found.append(Override(only, options))
     return found
 
 
 def _only(value: Any, scenarios: list[Scenario], place: Place) -> dict[str, list[Any]]:
-    if not isinstance(value, dict):
-        raise values.expected("a mapping such as {d: [10, 20]}", value, place)
     data = [scenario.values for scenario in scenarios] if value else [{}]
     keys = list({key: None for options in data for key in options})
     only = {}
     for key, wanted in value.items():
         if key not in keys:
             raise (place / key).error(unknown("data option", key, keys))
-        only[key] = values.listed(wanted, place / key)
+        only[key] = values.listed(wanted)
         present = [options.get(key) for options in data]
         for one in only[key]:
             if one not in present:

@@ -14,8 +14,7 @@ _FIRST = ("shd", "sid", "d_top", "precision", "recall", "f1", "parent_aid")
 
 
 def named(content: Mapping[str, Any], top: Place) -> dict[str, Place]:
-    listed = values.entries(content, "metrics", top) if "metrics" in content else ()
-    return {values.text(name, place): place for name, place in listed}
+    return dict(values.entries(content, "metrics", top))
 
 
 def read(
@@ -24,9 +23,9 @@ def read(
     """The ``stored`` metrics, of the results extended, are measured too where their files are."""
     standard = [path.stem for path in catalogue.shipped("metrics").glob("[!_.]*.py")]
     here = catalogue.usable("metrics") if not named or set(stored) - set(standard) else standard
-    # Naming one's own metric adds it. Nobody means to lose SHD by that.
+    # A list of only the user's own metrics is added to the shipped ones.
     implied = here if not named else [] if set(named) & set(standard) else standard
-    # Both are columns of runs.csv, and a metric that nobody asked for gives way.
+    # Options and metrics share the columns of runs.csv, so an unlisted namesake is left out.
     options = {option for scenario in scenarios for option in scenario.options}
     unnamed = [name for name in (*stored, *sorted(implied, key=_rank)) if name in here]
     chosen = {name: top for name in unnamed if name not in options} | named

@@ -78,7 +78,7 @@ def _outcome(
     row = data.fits[entry["label"]]
     if generated is None or "name" not in entry:
         return UNCHECKED, "its data set or its method is not at hand"
-    X, truth = generated.samples.to_numpy(), generated.adjacency
+    X, truth = np.ascontiguousarray(generated.samples), generated.adjacency
     if (stored := row.estimate(len(truth))) is None:
         return UNCHECKED, "the graphs are not stored"
     method = _method(data, scenario, entry)

@@ -60,20 +60,24 @@ class Keys:
     def recognition(self) -> str:
         """Hash only these files, so that editing storage code regenerates no data."""
         files = ("workflow/tasks/recognise.py", "results/sketch.py")
-        return digest([file_digest(_PACKAGE / file) for file in files])
+        return _contents([_PACKAGE / file for file in files])
 
     def aggregation(self) -> str:
-        return self._code(_PACKAGE / "workflow/aggregate.py", _PACKAGE / "results/folder.py").digest
+        return _contents([_PACKAGE / "workflow" / "aggregate.py", *_PACKAGE.glob("results/*.py")])
 
     def rendering(self) -> str:
-        published = sorted(catalogue.shipped("studies").glob("published*.csv"))
-        folders = [_PACKAGE / "reports", _PACKAGE / "writing"]  # These hold the templates.
-        return self._code(*folders, *sorted(folders[0].rglob("*.py")), *published).digest
+        """Redrawing is cheap, so whole folders are hashed, and imports are not followed."""
+        files = [file for name in ("reports", "writing") for file in (_PACKAGE / name).rglob("*.*")]
+        return _contents([*files, *catalogue.shipped("studies").glob("published*.csv")])
 
     def _keyed(self, task: str, paths: list[Path], settings: object) -> Record:
         own, caller = self._code(*paths), self._code(_PACKAGE / "workflow" / "tasks" / f"{task}.py")
         key = digest(records.VERSION, caller.digest, own.digest, settings)
         return {"key": key, "files": own.files | caller.files}
+
+
+def _contents(files: list[Path]) -> str:
+    return digest(sorted(file_digest(file) for file in files if "__pycache__" not in file.parts))
 
 
 def _plugin(plugin: Plugin | None) -> Record:

@@ -38,7 +38,8 @@ class Pipeline:
     """
 
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
-        self._workflow, self._claim = workflow, None
+        self._workflow = workflow
+        self._claim: object = None  # The lock on the folder, held until Snakemake ends.
         self.is_main = len(workflow.included_stack) == 1
         self.is_included = not self.is_main and len(workflow.modifier_stack) == 1
         # `score bench` plans, locks and reports for the Snakemake that it starts.

@@ -53,6 +53,7 @@ class _Planner:
         self.folders = dict(zip(labels, slugs, strict=True))
         self.sizes = {method.label: _batch_size(method, study) for method in study.methods}
         self.generated = cache(lambda name: records.by_seed(self.cache.folder / name))
+        self.recognition = self.keys.recognition()
         plan["metrics"] = self.keys.metrics(study.metrics)
 
     def add_scenario(self, folder: str, scenario: Scenario) -> None:
@@ -102,9 +103,7 @@ class _Planner:
         entry = self.plan["scenarios"][folder]
         for batch in _batches(seeds, _DATA_SETS_PER_JOB):
             keys = [
-                digest(
-                    entry["key"], inherited.facts(scenario.stored[seed]), self.keys.recognition()
-                )
+                digest(entry["key"], inherited.facts(scenario.stored[seed]), self.recognition)
                 if seed in scenario.stored
                 else entry["key"]
                 for seed in batch
@@ -157,7 +156,12 @@ class _Planner:
         found = []
         for batch in _batches(seeds, self.sizes[method.label]):
             sources = self._data_jobs(folder, batch)
-            job = {"rule": "fit", "scenario": folder, "label": method.label, "methods": forms}
+            job: Record = {
+                "rule": "fit",
+                "scenario": folder,
+                "label": method.label,
+                "methods": forms,
+            }
             job |= {"seeds": batch, "data": sources, "needs": choice}
             key = digest(batch, forms, sources, choice)
             found.append(self._add(f"{folder}/{home}/{names.batch(batch)}.{key}", job, stands))

@@ -121,7 +121,7 @@ def test_other_data_fail_and_data_that_are_not_at_hand_are_unchecked(honest):
 def test_an_edited_table_or_report_fails_and_a_users_own_file_is_unchecked(honest):
     for name in ("tables/full.csv", "report.html"):
         path = Path("out", name)
-        path.write_text(re.sub(r"\b5\.0\b", "4.0", path.read_text(), count=1))
+        path.write_text(re.sub(r"(?<=[,>])5(?=[.,])", "4", path.read_text(), count=1))
     honest.write("out/tables/notes.md", "mine")
     found = exhibits.check(Path("out"), files.read("out"))
     assert {(f.subject, f.outcome) for f in found if f.outcome != PASSED} == {

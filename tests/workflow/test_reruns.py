@@ -186,10 +186,11 @@ def test_a_missing_file_is_an_error(project):
 def test_an_edit_to_the_engine_reruns_the_jobs_that_use_it(before, monkeypatch, file, first):
     edited = shipped(file)
     assert edited.is_file()
-    monkeypatch.setattr(
-        "score.plugins.fingerprint.file_digest",
-        lambda path: "edited" if path == edited else file_digest(path),
-    )
+    for module in ("plugins.fingerprint", "workflow.keys"):
+        monkeypatch.setattr(
+            f"score.{module}.file_digest",
+            lambda path: "edited" if path == edited else file_digest(path),
+        )
     rules = [rule for rule in records.ENDINGS if rule != "select"]
     assert renamed(before, planned()) == (rules[rules.index(first) :] if first else [])
 
