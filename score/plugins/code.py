@@ -12,6 +12,7 @@ from score.core.digests import digest, file_digest
 #: The keys of an entry of study.json that describe its code.
 KEYS = ("code", "source", "files")
 UNKNOWN = "unknown"
+_MISSING = "missing"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Code:
     @property
     def digest(self) -> str:
         """The same wherever the files lie. The letter keeps spreadsheets from reading a number."""
-        files = {(PurePosixPath(name).name, content) for name, content in self.files.items()}
+        found = (file for file in self.files.items() if file[1] != _MISSING)
+        files = {(PurePosixPath(name).name, content) for name, content in found}
         return "c" + digest(self.source, sorted(files))
 
     @property
@@ -62,7 +64,7 @@ class Code:
 
 
 def current_digest(name: str) -> str:
-    return file_digest(Path(name)) if Path(name).is_file() else "missing"
+    return file_digest(Path(name)) if Path(name).is_file() else _MISSING
 
 
 def _place(name: str) -> str:

@@ -18,6 +18,11 @@ def methods(study: StoredStudy) -> dict[str, dict[str, Any]]:
     return {entry["label"]: entry for entry in study.metadata.get("methods", [])}
 
 
+def codes(study: StoredStudy, label: str) -> set[str]:
+    """Those of a label's rows. There is one, unless the rows were put together by hand."""
+    return {data.fits[label].code for data in study.data_sets if label in data.fits}
+
+
 def matches(only: Mapping[str, list[Any]], scenario: Entry) -> bool:
     """Whether a scenario has one of the listed values of each option, or of ``generator``."""
     values = {**scenario.get("defaults", {}), **scenario.get("options", {})}

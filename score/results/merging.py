@@ -51,7 +51,10 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
         for entry in study.metadata.get("metrics", []):
             known = metrics.setdefault(entry["name"], dict(entry))
             if not _join_metric(known, entry):
-                say(f"{folder} measured {entry['name']} with other code; check that they compare")
+                conflicts.append(
+                    f"the metric {entry['name']!r} has other code in {folder}. A study that "
+                    "extends a folder measures it again"
+                )
         for entry in study.metadata.get("scenarios", []):
             key = meaning(entry["generator"], entry.get("options", {}))
             known = scenarios.setdefault(key, dict(entry))
@@ -70,11 +73,9 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
 
     differences: list[str] = []
     joined = [_joined(copies, differences, say) for copies in data_sets.values()]
-    for label, (_, entry) in methods.items():
+    for label in dict.fromkeys(label for data in joined for label in data.fits):
+        _, entry = methods.get(label, ("", {"label": label}))
         _join_method(entry, studies, joined, conflicts)
-        for data in joined:
-            if label in data.fits:
-                data.fits[label] = replace(data.fits[label], code=entry.get("code", ""))
     if conflicts := conflicts + differences:
         more = [f"and {len(conflicts) - 10} more"] if conflicts[10:] else []
         lines = "\n  ".join([*conflicts[:10], *more])
@@ -121,7 +122,15 @@ def _join_method(
         if "overrides" in merged and entries.reinterpreted(studies[folder], merged):
             conflicts.append(f"the method {label!r} has other overrides in {folder}")
     known = {folder: code for folder, entry in described.items() if (code := Code.of(entry))}
+    # A runs.csv may stand alone, or have been put together by hand, so its own cells count too.
+    cells = {folder: entries.codes(study, label) - {""} for folder, study in studies.items()}
+    everywhere = set().union(*cells.values())
+    for folder, found in cells.items():
+        if found - {known[folder].digest} if folder in known else found and len(everywhere) > 1:
+            conflicts.append(f"the method {label!r} has rows of other code in {folder}")
     if not known:
+        if everywhere and any(not data.fits[label].code for data in joined if label in data.fits):
+            conflicts.append(f"the method {label!r} has rows of both known and unknown code")
         return
     (home, whole), *others = known.items()
     for folder, code in others:
@@ -137,6 +146,8 @@ def _join_method(
             f"{home} under one label. A study that extends them and lists {label!r} fits them again"
         )
     merged |= whole.entry
+    for data in (data for data in joined if label in data.fits):
+        data.fits[label] = replace(data.fits[label], code=whole.digest)
 
 
 def _join_metric(known: dict[str, Any], entry: Mapping[str, Any]) -> bool:
@@ -145,10 +156,10 @@ def _join_metric(known: dict[str, Any], entry: Mapping[str, Any]) -> bool:
     if ours and theirs and not ours.conflict(theirs):
         known |= (ours | theirs).entry
         return True
-    same = known.get("code") == entry.get("code")
+    same, stated = known.get("code") == entry.get("code"), known.get("code") and entry.get("code")
     if not same:
         _forget_code(known)
-    return same or bool(ours) != bool(theirs) or "code" not in entry
+    return same or bool(ours) != bool(theirs) or not stated
 
 
 def _forget_code(metric: dict[str, Any]) -> None:

@@ -97,6 +97,8 @@ def _changes(study: Study, base: Base) -> dict[str, str]:
             found[method.label] = "the code of its stored rows is unknown"
         elif what := code.change(method.source):
             found[method.label] = f"{what} has changed"
+        elif entries.codes(base.results, method.label) != {code.digest}:
+            found[method.label] = "some of its stored rows have other code"
     return found
 
 

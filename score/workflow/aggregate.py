@@ -56,10 +56,12 @@ class _Rows:
         metadata = plan["metadata"] | plan["provenance"] | {"hardware": provenance.hardware()}
         metadata["methods"] = [self._method(entry) for entry in metadata["methods"]]
         metadata["metrics"] = self._metrics(metadata["metrics"])
-        codes = {entry["label"]: entry.get("code", "") for entry in metadata["methods"]}
+        # A fit may read a file that the label's earlier fits did not, and so add to its code.
+        fitted = {job["label"] for job in records.jobs_of(plan, "fit").values()}
+        codes = {e["label"]: e["code"] for e in metadata["methods"] if e["label"] in fitted}
         for data in data_sets:
-            for label, fit in data.fits.items():
-                data.fits[label] = replace(fit, code=codes.get(label, ""))
+            for label in data.fits.keys() & codes:
+                data.fits[label] = replace(data.fits[label], code=codes[label])
         self.study = StoredStudy(metadata, [data for data in data_sets if data.fits])
 
     def _scenario(self, folder: str) -> list[StoredData]:
@@ -139,9 +141,9 @@ class _Rows:
         names = records.jobs_of(self.plan, "evaluate")
         made = [record for name in names for record in records.by_seed(self.jobs / name).values()]
         read = self._files_read("the metrics", made, self.plan["metrics"])
-        own = {
-            metric["name"] for metric in self.plan["metrics"]["plugins"] if not metric["shipped"]
-        }
+        plugins = self.plan["metrics"]["plugins"]
+        # In a clone, the user's own lie among the shipped ones.
+        own = {m["name"] for m in [m for m in plugins if not m["shipped"]] or plugins}
         return [_with_files(entry, read if entry["name"] in own else {}) for entry in entries]
 
     def _files_read(self, what: str, made: list[Record], part: Record) -> dict[str, str]:

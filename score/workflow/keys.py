@@ -53,7 +53,6 @@ class Keys:
         entry = {
             "name": "metrics",
             "plugins": [_plugin(metric) | {"name": metric.name} for metric in metrics],
-            "shipped": all(map(catalogue.is_shipped, metrics)),
         }
         return entry | self._keyed("evaluate", [m.path for m in metrics], [m.name for m in metrics])
 

@@ -44,7 +44,7 @@ class Pipeline:
         self.is_included = not self.is_main and len(workflow.modifier_stack) == 1
         # `score bench` plans, locks and reports for the Snakemake that it starts.
         self._is_driven = records.PLAN_VARIABLE in os.environ
-        if self._is_driven and not workflow.remote_exec:
+        if self._is_driven and workflow.is_main_process:
             threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
         with self._plain_errors():
             self.plan = self._plan(config)
@@ -124,8 +124,9 @@ class Pipeline:
         from score import study
 
         out = Path(str(config.get("out") or Path("results") / study.locate(name).stem))
-        if self._workflow.remote_exec:
-            return records.read_plan(out)
+        # Snakemake reads the Snakefile again inside a cluster's job, which must not plan anew.
+        if not self._workflow.is_main_process and (saved := records.read_plan(out)):
+            return saved
         from score.workflow import plan, preparing
 
         for key in config if self.is_main else ():
@@ -142,7 +143,7 @@ class Pipeline:
 
     def _begin(self) -> None:
         workflow = self._workflow
-        if self._claim or self._is_driven or workflow.remote_exec:
+        if self._claim or self._is_driven or not workflow.is_main_process:
             return
         if workflow.execution_settings and not workflow.dryrun:
             from score.workflow import messages, preparing

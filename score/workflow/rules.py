@@ -208,8 +208,7 @@ class Job:
         """The task's record, with the user's files that it read."""
 
         def traced(clock: Clock) -> Record:
-            if not part["shipped"]:
-                tracing.start(events)
+            tracing.start(events)
             return task(scratch, clock)
 
         began = time.monotonic()
@@ -217,7 +216,7 @@ class Job:
         with tempfile.TemporaryDirectory(prefix="score-", ignore_cleanup_errors=True) as folder:
             scratch, events = Path(folder), Path(folder, "opened")
             record = supervise(traced, log, scratch, part.get("timeout"), owner)
-            known = [scratch, self.jobs, Path(self.plan["out"], "jobs"), *map(Path, part["files"])]
+            known = [scratch, self.jobs, *map(Path, part["files"])]
             usage = tracing.usage(events, part.get("options"), ignored=known)
         self.cache.note_written(part, usage.written)
         if "note" in record:

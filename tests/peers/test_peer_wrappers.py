@@ -84,6 +84,16 @@ def test_flop_is_spared_data_that_it_would_panic_on():
             fit("flop", np.c_[LINEAR, column])
 
 
+@pytest.mark.parametrize("graph", ["ER4", "SF1", "SF4"])
+def test_ges_with_our_faster_helpers_gives_causal_learns_own_graph(graph):
+    from causallearn.search.ScoreBased.GES import ges
+
+    from score.plugins.peers import from_marks
+
+    X = score.simulate(graph, d=14, n=500, seed=1000).samples.to_numpy()
+    assert np.array_equal(fit("ges", X), from_marks(ges(X, "local_score_BIC")["G"].graph))
+
+
 @pytest.mark.parametrize("limit", [1, 2])
 def test_ges_keeps_to_max_parents(limit):
     from causallearn.graph.GeneralGraph import GeneralGraph

@@ -8,10 +8,11 @@ from invented import study, with_graphs
 from score import reports as render
 from score.cli import main
 from score.core.errors import InputError
+from score.plugins.code import Code
 from score.reports.loading import load
 from score.results import folder
 from score.results.merging import merge
-from score.results.records import StoredFit
+from score.results.records import StoredFit, StoredStudy
 
 
 def test_folders_are_joined_and_each_row_keeps_its_machine(tmp_path, monkeypatch, capsys):
@@ -79,11 +80,31 @@ def test_a_default_that_is_spelled_out_is_the_same_scenario():
     assert [list(data.fits) for data in merged.data_sets] == [["a", "b"]] * 2
 
 
-def test_a_metric_from_other_code_is_announced():
+def test_a_metric_from_other_code_is_refused():
     studies = {
         name: study(with_graphs([seed]), metrics=[{"name": "shd", "code": name}])
         for seed, name in enumerate("AB")
     }
-    said = []
-    assert merge(studies, said.append).metadata["metrics"] == [{"name": "shd", "code": ""}]
-    assert said == ["B measured shd with other code; check that they compare"]
+    with pytest.raises(InputError, match="the metric 'shd' has other code in B"):
+        merge(studies)
+
+
+def coded(seed, code, described=True):
+    (data,) = with_graphs([seed], "a")
+    data.fits["a"] = replace(data.fits["a"], code=code.digest if code else "")
+    entry = {"label": "a"} | (code.entry if code else {})
+    return StoredStudy({"methods": [entry]} if described else {}, [data])
+
+
+@pytest.mark.parametrize("described", [True, False], ids=["whole", "runs.csv alone"])
+@pytest.mark.parametrize("other", [Code("new"), Code("old", {"w.txt": "2"}), None])
+def test_one_label_cannot_have_two_codes(other, described):
+    first = coded(0, Code("old", {"w.txt": "1"}))
+    assert len(merge({"A": first, "B": coded(1, Code("old", {"w.txt": "1"}), described)}).fits) == 2
+    with pytest.raises(InputError, match="the method 'a' has"):
+        merge({"A": first, "B": coded(1, other, described)})
+
+
+def test_fits_that_read_different_files_of_one_version_get_one_code():
+    merged = merge({n: coded(seed, Code("old", {n: "1"})) for seed, n in enumerate("AB")})
+    assert {fit.code for fit in merged.fits} == {Code("old", {"A": "1", "B": "1"}).digest}

@@ -23,6 +23,8 @@ FILES = {
         # Only a later seed reads this one, and the first fit writes a cache for the rest.
         "number and open('rare.txt').read()",
         "open('cache.txt').read() if number else open('cache.txt', 'w').write(str(time.time()))",
+        # Another program writes this one, and it is gone when the fit ends.
+        "os.system(f'echo > {seed}.tmp'); open(f'{seed}.tmp').read(); os.remove(f'{seed}.tmp')",
         options="k=1, table=None",
     ),
     "run.py": "import run_helper\nprint('cause,effect')",

@@ -16,7 +16,7 @@ from typing import Any
 from score.plugins.code import current_digest
 from score.plugins.command import SCRIPT_ENDINGS
 from score.plugins.tracing import sitecustomize
-from score.plugins.tracing.sitecustomize import EVENTS, READ, RUN, WRITE
+from score.plugins.tracing.sitecustomize import ABSENT, EVENTS, READ, RUN, WRITE
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _SYSTEM = re.compile(r"/(bin|dev|etc|lib|lib64|nix|proc|run|sbin|sys|usr|Library|System)/")
@@ -51,11 +51,13 @@ def usage(events: Path, options: Any, ignored: Iterable[Path]) -> Usage:
     """What a task has used since ``start``. ``ignored`` holds files and folders to leave out."""
     if not events.exists():
         return Usage({}, [])
-    noted: dict[bytes, list[str]] = {READ: [], WRITE: [], RUN: []}
+    noted: dict[bytes, list[str]] = {READ: [], WRITE: [], RUN: [], ABSENT: []}
     for event in events.read_bytes().split(b"\0")[:-1]:
         noted.get(event[:1], []).append(os.fsdecode(event[1:]))
     words = [word for text in noted[RUN] for word in (text, *_WORD.findall(text))]
-    read = {*map(_source, noted[READ]), *_named([*_texts(options), *words])}
+    # A file that has gone since was temporary. One that was not there counts, in case it appears.
+    opened = {path for path in map(_source, noted[READ]) if _modified(path)}
+    read = opened | {*map(_source, noted[ABSENT]), *_named([*_texts(options), *words])}
     began = _modified(events.with_suffix(".began"))
     # Compiled code writes unseen. A script that changed meanwhile was edited by the user.
     changed = {path for path in read if _modified(path) >= began}
@@ -83,7 +85,8 @@ def is_users(path: Path) -> bool:
         return False
     here, home = Path.cwd(), Path.home()
     environments = [Path(sys.prefix), Path(sys.base_prefix)]
-    environments += [p for p in path.parents if os.path.exists(p / "pyvenv.cfg")]  # noqa: PTH110
+    marks = (parent / name for parent in path.parents for name in ("pyvenv.cfg", "conda-meta"))
+    environments += [mark.parent for mark in marks if _modified(mark)]
     if any(path.is_relative_to(root) and not here.is_relative_to(root) for root in environments):
         return False
     is_setting = path.is_relative_to(home) and str(path.relative_to(home)).startswith(".")

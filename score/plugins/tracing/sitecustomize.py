@@ -12,7 +12,7 @@ from importlib import import_module
 
 #: The environment variable that names the file of events.
 EVENTS = "SCORE_TRACE"
-READ, WRITE, RUN = b"r", b"w", b"x"
+READ, WRITE, RUN, ABSENT = b"r", b"w", b"x", b"a"
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 #: For each audit event, what it does with a file, and which of its arguments names the file.
 _AUDITED = {
@@ -48,7 +48,8 @@ def start(events: str) -> None:
                 text = text if kind == RUN else os.path.abspath(text)  # noqa: PTH100
                 if not text.startswith(installed) and kind + text not in seen:
                     seen.add(kind + text)
-                    os.write(file, kind + text + b"\0")
+                    is_absent = kind == READ and not os.access(text, os.F_OK)
+                    os.write(file, (ABSENT if is_absent else kind) + text + b"\0")
 
     sys.addaudithook(hook)
 
