@@ -3,6 +3,7 @@
 Needs the causal-learn extra.
 """
 
+from collections.abc import Sequence
 from typing import Any
 from unittest import mock
 
@@ -41,5 +42,35 @@ def fit(
             return -np.inf, [], cache
         return gain(data, i, j, T, NA, Pa, cache, *rest)
 
-    with global_seed(seed), mock.patch.object(GES, "insert_changed_score_fast", limited):
+    # Two of causal-learn's helpers take exponential time, and hours on a dense graph of 50
+    # variables. These give the same answers.
+    helpers = {"insert_vc2_fast": _blocks_all_paths, "find_subset_include": _Supersets()}
+    with global_seed(seed), mock.patch.multiple(GES, insert_changed_score_fast=limited, **helpers):
         return from_marks(GES.ges(X, score_func)["G"].graph)
+
+
+def _blocks_all_paths(j: int, i: int, blockers: set[int], successors: dict[int, set[int]]) -> bool:
+    """Whether every semi-directed path from j to i passes through one of ``blockers``."""
+    seen, waiting = {j, *blockers}, [j]
+    while waiting:
+        reached = successors[waiting.pop()] - seen
+        if i in reached:
+            return False
+        seen |= reached
+        waiting += reached
+    return True
+
+
+class _Supersets:
+    """Which of many sets contain a given one. The sets are kept as bit masks between calls."""
+
+    def __init__(self) -> None:
+        self.sets: Sequence[Sequence[int]] = ()
+
+    def __call__(self, subset: Sequence[int], sets: Sequence[Sequence[int]]) -> np.ndarray:
+        if sets is not self.sets:
+            # The last set is the one with every element.
+            self.sets, self.bits = sets, {node: 1 << k for k, node in enumerate(sets[-1])}
+            self.masks = np.array([sum(map(self.bits.__getitem__, each)) for each in sets])
+        mask = sum(map(self.bits.__getitem__, subset))
+        return self.masks & mask == mask
