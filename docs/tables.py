@@ -178,17 +178,22 @@ def _text(name: str) -> str:
     return (ROOT / name).read_text("utf-8")
 
 
-def main() -> None:
-    for path in pages():
+def main(paths: list[Path], check: bool) -> None:
+    """With ``check``, nothing is written, and a stale page is an error."""
+    for path in paths:
         page = path.read_text("utf-8")
         try:
             fresh = refreshed(page)
         except InputError as error:
             sys.exit(f"{path.relative_to(ROOT)}, {error}")
+        if fresh != page and check:
+            sys.exit(
+                f"{path.name} is stale: run `make docs`, and reread the text around its tables"
+            )
         if fresh != page:
             path.write_text(fresh, "utf-8")
             print("rewrote", path.relative_to(ROOT))
 
 
 if __name__ == "__main__":
-    main()
+    main(pages(), check=sys.argv[1:] == ["--check"])

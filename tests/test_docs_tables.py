@@ -1,4 +1,4 @@
-"""The docs' tables are those that results/ gives."""
+"""The tool that fills the docs' tables from results/. `make check-results` runs it on the docs."""
 
 import runpy
 from pathlib import Path
@@ -9,12 +9,6 @@ from score.core.errors import InputError
 
 TOOL = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "tables.py"))
 refreshed = TOOL["refreshed"]
-
-
-@pytest.mark.parametrize("path", TOOL["pages"](), ids=lambda path: path.name)
-def test_no_table_is_stale(path):
-    page = path.read_text("utf-8")
-    assert page == refreshed(page), "run `make docs`, and reread the text around the table"
 
 
 def marker(rows, columns, shared="from: paper, noise: gauss"):
@@ -33,6 +27,16 @@ def test_a_stale_table_is_replaced_and_nothing_else():
     rest = f"\nText\n\n| by | hand |\n\n```\n{head}```\n"
     fresh = f"{head}\n| Method | A | B |\n|:--|--:|--:|\n{row}\n{rest}"
     assert refreshed(f"{head}\n| CAM | 0 |\n{rest}") == refreshed(head + rest) == fresh
+
+
+def test_the_check_fails_on_a_stale_page_and_leaves_it(tmp_path):
+    page, stale = tmp_path / "page.md", marker("{CAM: {method: cam}}", "{A: {graph: ER1}}")
+    page.write_text(stale)
+    with pytest.raises(SystemExit, match="page.md is stale"):
+        TOOL["main"]([page], check=True)
+    assert page.read_text() == stale
+    page.write_text(refreshed(stale))
+    TOOL["main"]([page], check=True)
 
 
 def test_a_sentence_gets_its_counts_and_leaves_the_next_line(tmp_path):

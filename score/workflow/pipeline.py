@@ -46,7 +46,7 @@ class Pipeline:
         self._is_driven = records.PLAN_VARIABLE in os.environ
         if self._is_driven and workflow.is_main_process:
             threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-        with self._plain_errors():
+        with _plain_errors(Path.cwd()):
             self.plan = self._plan(config)
             self.out = _without_braces(self.plan)
         self.jobs = f"{self.out}/jobs"
@@ -149,7 +149,7 @@ class Pipeline:
             from score.workflow import messages, preparing
             from score.workflow.progress import Progress
 
-            with self._plain_errors():
+            with _plain_errors(Path(self.plan["out_as_given"])):
                 self._claim = preparing.begin(self.plan)
             print(messages.outline(Progress(self.plan)), file=sys.stderr)
 
@@ -163,14 +163,6 @@ class Pipeline:
 
     def _method(self, wildcards: Any) -> Record:
         return self.plan["methods"][self._job("fit", wildcards)["methods"][0]]
-
-    @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, OSError) as error:
-            reason = disk_full(Path.cwd()) if is_out_of_room(error) else error
-            raise SystemExit(f"score: error: {reason}") from None
 
 
 class _Command:
@@ -189,6 +181,15 @@ class _Command:
             settings.append(f'PYTHONPATH={shlex.quote(str(root))}"${{PYTHONPATH:+:$PYTHONPATH}}"')
         python = shlex.join([sys.executable, "-P", "-m", "score.workflow.job"])
         return " ".join([*settings, python, "$PPID", shlex.quote(self._out)])
+
+
+@contextmanager
+def _plain_errors(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        reason = disk_full(out) if is_out_of_room(error) else error
+        raise SystemExit(f"score: error: {reason}") from None
 
 
 def _without_braces(plan: Record) -> str:
