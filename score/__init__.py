@@ -28,7 +28,7 @@ _EXPORTS = {
     "discover": "score.discovery",
     "evaluate": "score.evaluation",
     "load": "score.reports.loading",
-    "run_study": "score.workflow.running",
+    "run_study": "score.workflow.run_study",
     "simulate": "score.simulation",
 }
 __all__ = list(_EXPORTS)
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from score.reports.loading import Results as Results
     from score.reports.loading import load as load
     from score.simulation import simulate as simulate
-    from score.workflow.running import run_study as run_study
+    from score.workflow.run_study import run_study as run_study
 
 
 def __getattr__(name: str) -> Any:

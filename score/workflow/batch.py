@@ -1,8 +1,8 @@
 """Work through a batch of seeds, importing once.
 
-The job's process stays small, and forks a runner. The runner imports what the tasks need, and
-supervises each in a fork of its own. If the runner is killed, as for want of memory, that costs
-the one seed, and a new runner takes the rest.
+The job's process stays small, and forks a worker. The worker imports what the tasks need, and
+supervises each in a fork of its own. If the worker is killed, as for want of memory, that costs
+the one seed, and a new worker takes the rest.
 """
 
 import os
@@ -24,7 +24,7 @@ _READY = "ready"
 def run(
     seeds: list[int], work: Callable[[int], Record], preload: Callable[[], object], owner: int
 ) -> Iterator[tuple[int, Record | None]]:
-    """Each seed with the record from ``work``, or with None if its runner was killed.
+    """Each seed with the record from ``work``, or with None if its worker was killed.
 
     An exception in ``work`` is raised here. If the process ``owner`` ends, so does this one.
     """
@@ -33,22 +33,22 @@ def run(
     while waiting:
         near, far = Pipe(duplex=False)
         sys.stdout.flush()
-        if (runner := os.fork()) == 0:
+        if (worker := os.fork()) == 0:
             near.close()
             _serve(far, waiting, work, preload if shares_imports else None)
         far.close()
         is_ready = False
         try:
-            is_ready = _receive(near, runner, owner) == _READY
+            is_ready = _receive(near, worker, owner) == _READY
             while waiting:
-                record = _receive(near, runner, owner)
+                record = _receive(near, worker, owner)
                 yield waiting.pop(0), record
         except EOFError:
             pass
         finally:
             near.close()
             processes.kill_descendants()
-            os.waitpid(runner, 0)
+            os.waitpid(worker, 0)
             processes.reap()
         if waiting and shares_imports and not is_ready:
             shares_imports = False
@@ -58,10 +58,10 @@ def run(
             yield waiting.pop(0), None
 
 
-def _receive(line: Connection, runner: int, owner: int) -> Any:
-    """The pipe may outlast the runner, in a process that a task has forked."""
+def _receive(line: Connection, worker: int, owner: int) -> Any:
+    """The pipe may outlast the worker, in a process that a task has forked."""
     while True:
-        has_ended = not processes.is_alive(runner)
+        has_ended = not processes.is_alive(worker)
         has_message = line.poll(_POLL_SECONDS)
         processes.require_alive(owner)
         if has_message:

@@ -16,7 +16,9 @@ from pathlib import Path
 from score.core.errors import InputError
 from score.workflow import records
 from score.workflow.outcomes import disk_full, is_out_of_room
-from score.workflow.rules import Job, limit_threads
+from score.workflow.rules import Job
+
+_LIBRARIES = ("OMP", "OPENBLAS", "GOTO", "MKL", "BLIS", "NUMEXPR", "NUMBA", "RAYON")
 
 
 def main(owner: str, out: str, output: str, threads: str = "1") -> int:
@@ -24,7 +26,8 @@ def main(owner: str, out: str, output: str, threads: str = "1") -> int:
     gc.set_threshold(200_000)  # Most of a short job is imports, which leave no garbage.
     os.environ["MPLBACKEND"] = "agg"
     os.environ.pop(records.PLAN_VARIABLE, None)
-    limit_threads(int(threads))
+    os.environ.update({f"{library}_NUM_THREADS": threads for library in _LIBRARIES})
+    os.environ["VECLIB_MAXIMUM_THREADS"] = threads
     plan = records.read_plan(Path(out).resolve())
     name = Path(output).relative_to(Path(out, "jobs")).as_posix()
     try:
