@@ -7,8 +7,8 @@ LINGAM := .venv-lingam/.installed
 # Tests run side by side, so each keeps to one thread.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
 
-.PHONY: help venv peers lingam reproduce quick leaderboard figures docs test lint check-results test-peers \
-	test-install test-oldest test-slurm benchmark scaling pins
+.PHONY: help venv peers lingam reproduce quick leaderboard figures docs test lint check-results \
+	test-end-to-end test-peers test-install test-oldest test-slurm benchmark scaling pins
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -49,6 +49,9 @@ lint: $(VENV) ## check style, layers and types
 check-results: $(VENV) ## verify results/paper, and check that no table in the docs is stale
 	$(BIN)/score verify results/paper
 	$(BIN)/python docs/tables.py --check
+
+test-end-to-end: $(VENV) ## run whole studies through Snakemake: failures, kills, targets and modules
+	$(PYTEST) -n auto --maxprocesses 8 --dist worksteal tests/end_to_end
 
 test-peers: $(PEERS) $(LINGAM) ## test the wrappers on the real packages
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 .venv-peers/bin/python -m pytest tests/peers
