@@ -1,6 +1,7 @@
 """Run a study: generate, fit, evaluate, then tables, figures and a report."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from score.workflow.preparing import require_posix
 
     require_posix()
+    gc.set_threshold(200_000)  # Most of planning is imports and syntax trees, which all last.
     from score.workflow.launch import Unfinished, launch
 
     path = study.locate(args.study)

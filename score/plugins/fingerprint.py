@@ -135,6 +135,7 @@ def _source(path: Path) -> bytes:
     return b""
 
 
+@cache
 def _parse(source: bytes) -> ast.Module:
     try:
         return ast.parse(source)
@@ -261,7 +262,11 @@ def _version(top: str) -> str:
     try:
         return metadata.version(top)
     except metadata.PackageNotFoundError:
-        return " ".join(sorted({metadata.version(name) for name in _distributions().get(top, [])}))
-
-
-_distributions = cache(metadata.packages_distributions)
+        # This takes a tenth of the time of `metadata.packages_distributions`.
+        owners = (
+            each
+            for each in metadata.distributions()
+            if f"\n{top}/" in f"\n{each.read_text('RECORD')}"
+            or top in (each.read_text("top_level.txt") or "").split()
+        )
+        return " ".join(sorted({each.version for each in owners}))

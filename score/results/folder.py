@@ -77,6 +77,13 @@ def read(folder: Path | str, on_problem: Callable[[str], None] = runs_file.refus
     return StoredStudy(metadata, data_sets, rows.format_version)
 
 
+def read_rows(folder: Path) -> StoredStudy:
+    """The rows and study.json, without the graphs, which take most of the time to read."""
+    metadata = _json(_current(folder, "study.json"), _ENTRIES)
+    rows = runs_file.read(_current(folder, "runs.csv"), metadata=metadata)
+    return replace(rows, metadata=metadata)
+
+
 def read_graphs(folder: Path, format_version: int) -> tuple[Path, list[StoredData]]:
     """The file of graphs, and its data sets, whose fits hold only their answers."""
     if format_version == 1:

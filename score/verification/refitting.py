@@ -18,7 +18,6 @@ from score.core.errors import InputError
 from score.plugins.clock import Clock
 from score.plugins.code import Code
 from score.results import entries, sketch
-from score.results.precision import kept_scores
 from score.results.records import StoredData, StoredFit, scenario_key
 from score.study import methods, sources
 from score.study.model import Method, Scenario
@@ -28,6 +27,7 @@ from score.workflow import provenance
 from score.workflow.keys import Keys
 from score.workflow.records import Record
 from score.workflow.supervisor import supervise
+from score.workflow.tasks.evaluate import estimate_of
 from score.workflow.tasks.fit import fit
 
 #: The noise of each repeat, in standard deviations of a column, up to the sketch's tolerance.
@@ -135,6 +135,4 @@ def _refit(method: Method, X: np.ndarray, truth: np.ndarray, seed: int, limit: f
         record = supervise(task, scratch / "log", scratch, limit, os.getppid())
     if record["status"] != "ok":
         raise InputError(record["note"])
-    scores = None if record["scores"] is None else kept_scores(record["scores"])
-    answer = StoredFit("ok", edges=record["edges"], order=record["order"], scores=scores)
-    return answer.estimate(len(truth)) or Estimate()
+    return estimate_of(record, len(truth))

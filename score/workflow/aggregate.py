@@ -9,7 +9,7 @@ from score.results.records import StoredData, StoredFit, StoredStudy, scenario_k
 from score.workflow import inherited, provenance, records
 from score.workflow.cache import Cache
 from score.workflow.records import Record
-from score.workflow.tasks import evaluate
+from score.workflow.tasks import arrays, evaluate
 
 _LISTED = 10
 
@@ -168,5 +168,6 @@ def _fit(record: Record) -> StoredFit:
         record["status"],
         log="" if record["status"] == "ok" else record["log"],
         **{cost: round(record[cost], digits) for cost, digits in costs.items() if cost in record},
-        **{k: record[k] for k in ("note", "origin", "edges", "order", "scores") if k in record},
+        **{k: record[k] for k in ("note", "origin", "edges", "order") if k in record},
+        scores=arrays.scores(record),
     )

@@ -79,7 +79,7 @@ def status(out: Path) -> str:
 def summary(plan: Record, retry: str) -> tuple[str, bool]:
     """How a run ended, and whether every fit succeeded. ``retry`` is the flag that retries."""
     out = Path(plan["out"])
-    study = files.read(out)
+    study = files.read_rows(out)
     lines = _failures(study, out)
     is_ok = not lines
     inherited = sum(fit.status != "ok" and not fit.log for fit in study.fits)

@@ -1,5 +1,6 @@
 """A study as the Snakefile sees it: the inputs, parameters and resources of each job."""
 
+import gc
 import math
 import os
 import shlex
@@ -46,6 +47,7 @@ class Pipeline:
         self._is_driven = records.PLAN_VARIABLE in os.environ
         if self._is_driven and workflow.is_main_process:
             threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+        gc.set_threshold(200_000)  # Most of planning is imports and syntax trees, which all last.
         with _plain_errors(Path.cwd()):
             self.plan = self._plan(config)
             self.out = _without_braces(self.plan)

@@ -9,6 +9,7 @@ import filelock
 from score.core.errors import InputError
 from score.plugins import catalogue
 from score.results import entries, overwriting
+from score.results import folder as files
 from score.study.model import Study
 from score.workflow import locking, provenance, records
 from score.workflow.records import Record
@@ -29,8 +30,11 @@ def check(study: Study, out: Path, force: bool, flag: str) -> None:
     if force:
         return
     overwriting.refuse_foreign(out)
-    stored = overwriting.stored(out)
-    if stored is None or stored.metadata.get("name", study.name) == study.name:
+    try:
+        stored = files.read_rows(out)
+    except (InputError, FileNotFoundError):  # What is damaged is copied to replaced/ as it is.
+        return
+    if stored.metadata.get("name", study.name) == study.name:
         return
     options = {label: entry.get("options") for label, entry in entries.methods(stored).items()}
     same = [m for m in study.methods if options.get(m.label, m.options) == m.options]

@@ -45,7 +45,7 @@ def test_real_files_are_targets_and_fits_can_be_forced(toy, bench):
 
     # A table that exists is made again once the method behind it has changed.
     toy.write("baselines/mine.py", toys.method("k = 2"))
-    make("out/tables/full.md", "--forcerun", "fit")
+    make("out/tables/full.md")
     assert calls() == ["mine 0"] and toy.rows("out")[0]["shd"] == "5"
     assert [path.read_bytes() for path in Path("out/replaced").glob("*/runs.csv")] == [then]
 
@@ -70,3 +70,10 @@ def test_a_users_rule_takes_the_runs_as_input(toy, position):
     assert done.returncode == 0, done.stderr
     assert Path("summary/shd.csv").read_text().split() == ["method,shd", "mine,0.0"]
     assert calls() == ["mine 0"]
+
+    # Snakemake deletes a failed job's outputs, and this Snakefile has no profile to stop that.
+    then = Path("results/mine/runs.csv").read_bytes()
+    toy.write("baselines/mine.py", toys.method("print('#', file=open(__file__, 'a'), flush=True)"))
+    done = toy.snakemake("--cores", "2", snakefile="Snakefile")
+    assert done.returncode == 1 and "edited during the run" in done.stderr, done.stderr
+    assert Path("results/mine/runs.csv").read_bytes() == then

@@ -85,6 +85,16 @@ def test_an_install_from_git_knows_its_commit_and_the_shipped_rows(project):
     assert study["commit"] == run("git", "-C", ROOT, "rev-parse", "HEAD")
 
 
+def test_a_shipped_method_has_the_same_code_in_a_wheel(project, environment):
+    script = (
+        "from score import study; "
+        "print([method.source for method in study.load(study.locate('paper')).methods])"
+    )
+    pythons = (environment / "bin" / "python", sys.executable)
+    in_wheel, in_checkout = (run(python, "-P", "-c", script) for python in pythons)
+    assert in_wheel == in_checkout and len(in_wheel) > 50
+
+
 def test_the_readme_puts_a_new_row_in_table_3(project, environment):
     section = (ROOT / "README.md").read_text().split("## Your own method")[1].split("\n## ")[0]
     (lines,) = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)

@@ -1,5 +1,7 @@
 """Data sets and estimates as jobs hand them on, and the seeding that every task shares."""
 
+import base64
+import math
 import random
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,19 @@ def packed(estimate: Estimate) -> dict[str, Any]:
         "note": estimate.note,
         "edges": None if estimate.adjacency is None else edges(estimate.adjacency),
         "order": None if estimate.order is None else estimate.order.tolist(),
-        "scores": None if estimate.scores is None else estimate.scores.tolist(),
+        "scores": None if estimate.scores is None else _as_text(estimate.scores),
         "p_values": None if P is None else [[i, j, float(P[i, j])] for i, j in edges(~np.isnan(P))],
     }
+
+
+def scores(record: dict[str, Any]) -> np.ndarray | None:
+    """The edge scores (d, d) of a packed answer."""
+    if record.get("scores") is None:
+        return None
+    values = np.frombuffer(base64.b64decode(record["scores"]), "<f8")
+    return values.reshape(math.isqrt(len(values)), -1)
+
+
+def _as_text(W: np.ndarray) -> str:
+    """Planning reads every record, and a list of d² numbers would take most of its time."""
+    return base64.b64encode(np.asarray(W, "<f8").tobytes()).decode()

@@ -69,7 +69,7 @@ def evaluate(
         }
         for label, fit in fits.items():
             if fit["status"] == "ok":
-                record["values"][label] = measured(label, _estimate(fit, len(truth)), metrics)
+                record["values"][label] = measured(label, estimate_of(fit, len(truth)), metrics)
     wanted = [metric for metric in metrics if metric["name"] in missing]
     for label, kept in stored.fits.items() if stored and truth is not None else ():
         if label not in fits and (estimate := recalled(kept, len(truth))):
@@ -92,7 +92,7 @@ def choose(
             truth = matrix(record["truth"], len(record["names"]))
             if fit["status"] != "ok":
                 print(f"a candidate failed: {fit['note']}")
-            elif (value := measure(metric, truth, _estimate(fit, len(truth)))) is not None:
+            elif (value := measure(metric, truth, estimate_of(fit, len(truth)))) is not None:
                 column.append(value)
     if not any(columns):
         raise InputError(f"no candidate has a {metric['name']}: each failed, or it does not apply")
@@ -127,9 +127,9 @@ def measure(metric: Record, truth: np.ndarray, estimate: Estimate) -> float | No
     return catalogue.run_metric(catalogue.load("metrics", Path(metric["path"])), truth, estimate)
 
 
-def _estimate(record: Record, d: int) -> Estimate:
+def estimate_of(record: Record, d: int) -> Estimate:
     """With its scores as they will be stored, so that a metric gives the same value later."""
-    scores = None if record["scores"] is None else kept_scores(record["scores"])
+    scores = None if (W := arrays.scores(record)) is None else kept_scores(W)
     answer = {key: record[key] for key in ("note", "edges", "order")}
     estimate = StoredFit("ok", scores=scores, **answer).estimate(d) or Estimate()
     if record["p_values"] is None:
