@@ -158,6 +158,10 @@ class Pipeline:
     def _job(self, rule: str, wildcards: Any) -> Record:
         self._begin()
         if rule not in _PATTERNS:
+            # Snakemake would take a runs.csv that is there for the work of this job, whatever
+            # made it. Only the job's own record shows that it has run.
+            if not Path(record := self.output(rule)).exists():
+                self._workflow.dag.forcefiles.add(record)
             return next(iter(records.jobs_of(self.plan, rule).values()))
         return self.plan["jobs"][
             _PATTERNS[rule].format_map(dict(wildcards.items())) + records.ENDINGS[rule]

@@ -1,6 +1,7 @@
 """The Snakefile, as someone who knows Snakemake would use it."""
 
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -31,6 +32,13 @@ def test_the_dag_names_scenarios_and_methods_whatever_the_cores(project):
     counts = dict(re.findall(r"^(\w+) +(\d+)$", dry.stdout, re.MULTILINE))
     assert [counts[rule] for rule in ("generate", "fit", "evaluate")] == ["4", "16", "4"]
     assert not Path("results").exists()
+
+    # As in a fresh clone, the results are there and the jobs that made them are not.
+    shutil.copytree(
+        Path(__file__).parents[2] / "results" / "paper" / "tables", "results/paper/tables"
+    )
+    dry = project.snakemake("--cores", "2", "--dry-run", "results/paper/tables/table3.md")
+    assert re.search(r"^fit +16$", dry.stdout, re.MULTILINE) and "rule figures" not in dry.stdout
 
 
 def test_real_files_are_targets_and_fits_can_be_forced(toy, bench):
