@@ -303,7 +303,7 @@ def test_sachs_gives_the_published_figures():
 
 def test_sachs_imports_neither_cdt_nor_torch():
     program = (
-        "import sys; from score import catalogue;"
+        "import sys; from score.plugins import catalogue;"
         "catalogue.find('generators', 'sachs').function(seed=0);"
         "print(sorted({'cdt', 'torch'} & set(sys.modules)))"
     )
