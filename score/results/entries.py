@@ -18,6 +18,12 @@ def methods(study: StoredStudy) -> dict[str, dict[str, Any]]:
     return {entry["label"]: entry for entry in study.metadata.get("methods", [])}
 
 
+def metrics(study: StoredStudy) -> dict[str, dict[str, Any]]:
+    """A column of runs.csv that study.json does not describe gets an entry with its name alone."""
+    described = {entry["name"]: entry for entry in study.metadata.get("metrics", [])}
+    return {name: described.get(name, {"name": name}) for name in study.metrics}
+
+
 def codes(study: StoredStudy, label: str) -> set[str]:
     """Those of a label's rows. There is one, unless the rows were put together by hand."""
     return {data.fits[label].code for data in study.data_sets if label in data.fits}

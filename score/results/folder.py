@@ -66,9 +66,9 @@ def read(folder: Path | str, on_problem: Callable[[str], None] = runs_file.refus
         origins = {None: {key: metadata[key] for key in _ORIGIN if key in metadata}}
     path, graphs = read_graphs(folder, rows.format_version)
     # By the exact cells if possible, or else as they are after a trip through pandas.
-    kept = {key: data for data in graphs for key in (_loose(data), data.key)}
+    kept = {key: data for data in graphs for key in (loose_key(data), data.key)}
     data_sets = [
-        _joined(data, kept.get(data.key) or kept.get(_loose(data)), origins, path, on_problem)
+        _joined(data, kept.get(data.key) or kept.get(loose_key(data)), origins, path, on_problem)
         for data in rows.data_sets
     ]
     if "metrics" in metadata:
@@ -143,7 +143,8 @@ def _current(folder: Path, name: str) -> Path:
     return path if (path := folder / _INCOMING / name).exists() else folder / name
 
 
-def _loose(data: StoredData) -> tuple[Any, ...]:
+def loose_key(data: StoredData) -> tuple[Any, ...]:
+    """A data set's key, the same whether an option is spelt 1000 or 1000.0."""
     cells = frozenset((name, plain(text)) for name, text in data.scenario[1])
     return data.generator, cells, data.seed
 

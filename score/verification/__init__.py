@@ -39,14 +39,13 @@ def verify(folder: Path, refit: int = 0) -> list[Finding]:
     ]
     chosen = set(random.sample(fits, min(refit, len(fits))))
     scenarios, methods = entries.scenarios(study), entries.methods(study)
-    metrics = {name: {"name": name} for name in study.metrics}
-    metrics |= {entry["name"]: entry for entry in study.metadata.get("metrics", [])}
+    metrics = [*entries.metrics(study).values()]
     tasks = [delayed(exhibits.check)(folder, study)]
     for data in study.data_sets:
         labels = [label for label in data.fits if (data.key, label) in chosen]
         refits = [methods.get(label, {"label": label}) for label in labels]
         scenario = scenarios.get(data.scenario, {})
-        tasks.append(delayed(data_sets.check)(data, scenario, [*metrics.values()], refits))
+        tasks.append(delayed(data_sets.check)(data, scenario, metrics, refits))
     # As in a study's jobs, so that the same machine gives the same digits.
     os.environ.setdefault("PYTHONHASHSEED", "0")
     with parallel_config("loky", inner_max_num_threads=1):

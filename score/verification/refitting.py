@@ -93,12 +93,12 @@ def _outcome(
     if (code := Code.of(entry)) is None or code.change(method.source):
         return UNCHECKED, "the answer differs, but the method's code is unknown or differs here"
     rng, spread = np.random.default_rng(0), np.zeros(3, int)
+    errors = [distances(Estimate(truth), Estimate(e.adjacency))[0] for e in (again, stored)]
     # On the very machine and software, only a method that ignores its seed can move.
     for noise in (0, 0) if _is_same_arithmetic(data, row, X) else NOISE:
         repeat = refit(X + noise * X.std(axis=0) * rng.standard_normal(X.shape))
         spread = np.maximum(spread, distances(repeat, again))
         # A graph that has merely moved is not much nearer to the truth.
-        errors = [distances(Estimate(truth), Estimate(e.adjacency))[0] for e in (again, stored)]
         if (gap <= REACH * spread).all() and errors[0] - errors[1] <= spread[0]:
             return UNCHECKED, "the answer differs, but rounding alone moves this fit as far"
     moved = ", ".join(f"{n} {part}" for n, part in zip(gap, _PARTS, strict=True) if n)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from score.plugins.code import UNKNOWN, Code
 from score.results import entries
-from score.results.records import StoredData, StoredFit, StoredStudy, plain
+from score.results.folder import loose_key
+from score.results.records import StoredData, StoredFit, StoredStudy
 from score.verification.findings import FAILED, PASSED, UNCHECKED, Finding
 
 
@@ -45,8 +46,7 @@ def _rows(study: StoredStudy, graphs: list[StoredData]) -> Iterator[Finding]:
 
 
 def _row(data: StoredData, label: str) -> object:
-    cells = frozenset((name, plain(text)) for name, text in data.scenario[1])
-    return data.generator, cells, data.seed, label
+    return loose_key(data), label
 
 
 def _contradiction(fit: StoredFit) -> str | None:

@@ -20,8 +20,7 @@ def describe(study: Study) -> tuple[Record, list[str], list[str]]:
     if study.base:
         metadata["extends"], stored = study.base.name, study.base.results
         scenarios, methods = entries.scenarios(stored), entries.methods(stored)
-        metrics = {name: {"name": name} for name in stored.metrics}
-        metrics |= {entry["name"]: entry for entry in stored.metadata.get("metrics", [])}
+        metrics = entries.metrics(stored)
     for method in study.methods:
         methods[method.label] = _method(method, methods.get(method.label))
     sources, missing, void = Fingerprinter(), [], []
