@@ -22,6 +22,8 @@ class Dataset:
         The true DAG, in the order of the columns. ``adjacency[i, j] = 1`` means i → j.
     weight : float, default 1.0
         How much this data set counts in a study's means, beside the other seeds of its scenario.
+    confounded : numpy.ndarray of shape (d, d), optional
+        Symmetric, with 1 for each pair that has a hidden common cause. None if that is not known.
 
     See Also
     --------
@@ -39,6 +41,7 @@ class Dataset:
     samples: pd.DataFrame
     adjacency: np.ndarray
     weight: float = 1.0
+    confounded: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,12 @@ class Estimate:
         Higher means surer of i → j, so pass the absolute values of signed weights. The metrics use
         only their ranks: the diagonal is ignored, and a method must give finite numbers elsewhere.
         ``auroc`` and ``auprc`` need them.
+    confounded : numpy.ndarray of shape (d, d), optional
+        Symmetric, with 1 for each pair that the method puts down to a hidden common cause.
+        ``confounded_f1`` needs it.
+    settled : numpy.ndarray of shape (d, d), optional
+        1 for each arrow of ``adjacency`` that the method vouches for. ``discover`` marks the others
+        as doubtful. Without it, ``discover`` judges the arrows itself.
 
     See Also
     --------
@@ -83,3 +92,5 @@ class Estimate:
     p_values: np.ndarray | None = None
     note: str = ""
     scores: np.ndarray | None = None
+    confounded: np.ndarray | None = None
+    settled: np.ndarray | None = None

@@ -164,4 +164,6 @@ def expand_estimate(found: Estimate, columns: np.ndarray, before: np.ndarray) ->
         order=order,
         p_values=widened(found.p_values, np.nan),
         scores=widened(found.scores, 0 if found.scores is None else np.min(found.scores)),
+        confounded=widened(found.confounded, 0, int),
+        settled=widened(found.settled, 0, int),
     )

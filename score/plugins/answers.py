@@ -35,7 +35,9 @@ def check_estimate(answer: object, d: int, method: str) -> Estimate:
         p_values = _square(p_values, d, f"the p-values that {method} returned")
     if scores is not None:
         scores = _scores(scores, d, f"the edge scores that {method} returned")
-    return Estimate(graph, order, p_values, str(found.note), scores)
+    return replace(
+        found, adjacency=graph, order=order, p_values=p_values, note=str(found.note), scores=scores
+    )
 
 
 def unlabelled(answer: Any, d: int, method: str) -> Estimate:
