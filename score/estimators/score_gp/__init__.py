@@ -116,6 +116,9 @@ class ScoreGP(Estimator):
         listed = [] if self.categorical is None else list(self.categorical)
         return self.noise != "gaussian" and (listed or True)
 
+    def _models_gaps(self) -> bool:
+        return self.noise != "gaussian"
+
     def _fit(
         self, X: np.ndarray, known: Constraints, n_jobs: int, categories: Sequence[int] = ()
     ) -> Estimate:
@@ -123,8 +126,7 @@ class ScoreGP(Estimator):
         size = 16.0 * m * m * n_jobs + 8.0 * (9 * d) ** 2 + 2000.0 * m * d
         size += (160.0 if self.noise == "gaussian" else 760.0) * n * d
         memory.require(size, "ScoreGP", "lower max_rows, or use fewer columns")
-        rows = np.random.default_rng(0).choice(n, m, replace=False) if m < n else np.arange(n)
-        stages = Stages(rows, self.penalty + crowding(d), self.joint, n_jobs)
+        stages = Stages(m, self.penalty + crowding(d), self.joint, n_jobs)
         if self.noise == "gaussian":
             return stages.gaussian(X, known)
         scale, shape = self.noise != "shape", self.noise != "scale"

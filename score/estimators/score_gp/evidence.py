@@ -48,14 +48,20 @@ class Process(NodeModel):
 class Evidence:
     """Fits and screens the nodes of X (n, d), with Gaussian noise.
 
-    Y (n, d): the columns as effects, if not X itself.
+    Y (n, k d): the columns as effects, in k forms side by side, if not X itself.
+    gaps (n, d): the cells that were missing. A node is fitted where it and its parents have none.
     categorical: columns of level codes. As a parent, each enters by its levels' indicators.
     """
 
     def __init__(
-        self, X: np.ndarray, Y: np.ndarray | None = None, categorical: Collection[int] = ()
+        self,
+        X: np.ndarray,
+        Y: np.ndarray | None = None,
+        categorical: Collection[int] = (),
+        gaps: np.ndarray | None = None,
     ) -> None:
         n, d = X.shape
+        self.gaps = np.zeros((n, d), bool) if gaps is None else gaps
         self.X = standardised(X)
         self.Y = self.X if Y is None else Y
         splines = AdditiveModels(self.X)
@@ -75,6 +81,11 @@ class Evidence:
             self.screen_features[:, c, : top.shape[1]] = top / size
         self.probes = np.random.default_rng(0).choice([-1.0, 1.0], (2 * n, PROBES))
 
+    def rows(self, node: int, parents: tuple[int, ...]) -> np.ndarray | slice:
+        """The rows in which the node and its parents were all observed."""
+        gaps = self.gaps[:, [node % self.X.shape[1], *parents]].any(axis=1)
+        return np.flatnonzero(~gaps) if gaps.any() else slice(None)
+
     def root(self, node: int) -> Process:
         Z = np.column_stack([self.Y[:, node], self.probes[: len(self.Y)]]).astype(np.float32)
         return Process(node, (), 0.0, -np.inf, np.zeros(1), Z)
@@ -85,7 +96,7 @@ class Evidence:
         It is given up once its evidence is plainly going to stay below ``bar``.
         """
         root = self.root(near.node)
-        if not parents or not root.Z[:, 0].any():  # constant: there is nothing to explain
+        if not parents or not root.Z[self.rows(near.node, parents), 0].any():  # Nothing to explain.
             return replace(root, parents=parents, theta=_prior(len(parents))[0])
         mean, covariance = _prior(len(parents))
         precision = np.linalg.inv(covariance)
@@ -121,8 +132,9 @@ class Evidence:
         The value is exact. The gradient is ½ Σ W ∘ ∂C, with C⁻¹ estimated from the probes, which
         saves an inverse. The information is the average one of Gilmour et al. 1995.
         """
-        U, features, C = self._factorised(parents, theta)
-        y = self.Y[:, [node]]
+        rows = self.rows(node, parents)
+        U, features, C = self._factorised(parents, theta, rows)
+        y = self.Y[rows, node, None]
         white = C.whiten(y).astype(float)
         sigma2 = float(np.vdot(white, white)) / len(y)
         white /= np.sqrt(sigma2)
@@ -141,25 +153,29 @@ class Evidence:
         V = C.whiten(dC_alpha.T).astype(float)
         V -= white @ (white.T @ V) / len(y)  # σ² takes up this direction
         value = -(len(y) * np.log(sigma2) + C.log_determinant) / 2
-        return value, gradient / 2, V.T @ V / 2, Z.astype(np.float32, copy=False)
+        whole = np.zeros((len(self.Y), Z.shape[1]), np.float32)
+        whole[rows] = Z
+        return value, gradient / 2, V.T @ V / 2, whole
 
     def leave_one_out(self, model: Process) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's residual (n,) from the other rows' prediction, and its variance (n,) in σ²."""
+        """On the model's m rows: each one's residual from the others, and its variance in σ²."""
         alpha, v = self._solved(model)
         return v * alpha, v
 
     def _solved(self, model: Process) -> tuple[np.ndarray, np.ndarray]:
-        """α (n,), and the reciprocals (n,) of the diagonal of C⁻¹."""
-        C = self._factorised(model.parents, model.theta)[-1]
-        return C.back(C.whiten(self.Y[:, [model.node]]))[:, 0], 1 / C.inverse_diagonal()
+        """α (m,), and the reciprocals (m,) of the diagonal of C⁻¹."""
+        rows = self.rows(model.node, model.parents)
+        C = self._factorised(model.parents, model.theta, rows)[-1]
+        return C.back(C.whiten(self.Y[rows, model.node, None]))[:, 0], 1 / C.inverse_diagonal()
 
-    def predict(self, model: Process, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The fitted function on all of X (N, d), of which ``rows`` (n,) are this object's own.
+    def predict(self, model: Process, X: np.ndarray) -> np.ndarray:
+        """The fitted function on all of X (N, d), whose first n rows are this object's own.
 
         Those rows are predicted without themselves. The additive part is left out: it is the
         joint part that no cheaper model can follow.
         """
-        k, own = len(model.parents), X[rows]
+        k, own = len(model.parents), X[: len(self.X)]
+        rows = np.arange(len(own))[self.rows(model.node, model.parents)]
         alpha, v = self._solved(model)
         inputs = [
             (X[:, [c]] - own[:, c].mean()) / max(own[:, c].std(), 1e-12)
@@ -177,14 +193,15 @@ class Evidence:
         return f
 
     def _factorised(
-        self, parents: tuple[int, ...], theta: np.ndarray
+        self, parents: tuple[int, ...], theta: np.ndarray, rows: np.ndarray | slice = slice(None)
     ) -> tuple[np.ndarray, list[np.ndarray], Whole | LowRank]:
         """The scaled inputs (k, n), each parent's scaled features, and C."""
         g, w, a = np.split(np.exp(theta), [1, len(parents) + 1])
         dtype = np.float32 if g[0] + 2 * a.sum() < SINGLE_PRECISION_SIGNAL else np.float64
-        U = np.ascontiguousarray(_scaled([self.inputs[c] for c in parents], w).T, dtype)
+        U = np.ascontiguousarray(_scaled([self.inputs[c][rows] for c in parents], w).T, dtype)
         features = [
-            (np.sqrt(a_c) * self.Phi[c]).astype(dtype) for a_c, c in zip(a, parents, strict=True)
+            (np.sqrt(a_c) * self.Phi[c][rows]).astype(dtype)
+            for a_c, c in zip(a, parents, strict=True)
         ]
         return U, features, factorised(U, theta[0], np.ascontiguousarray(np.hstack(features)))
 

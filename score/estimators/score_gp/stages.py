@@ -24,30 +24,30 @@ ORDER_ROWS = 400
 
 @dataclass(frozen=True)
 class Stages:
-    """``rows`` (m,) are those that the Gaussian processes see."""
+    """``m`` is the number of rows that the Gaussian processes see."""
 
-    rows: np.ndarray
+    m: int
     penalty: float
     joint: bool
     n_jobs: int
 
     def gaussian(self, X: np.ndarray, known: Constraints) -> Estimate:
-        X = standardised(X)
+        n, X = len(X), standardised(X)
+        some = X[np.random.default_rng(0).choice(n, self.m, replace=False)] if self.m < n else X
         # Neither of these can share its own work among threads, so they run side by side.
-        first: list[Any] = [partial(first_order, X, known), partial(Evidence, X[self.rows])]
+        first: list[Any] = [partial(first_order, X, known), partial(Evidence, some)]
         order, evidence = thread_map(call, first, self.n_jobs)
         start, order = starting_graph(X, order, known, n_jobs=self.n_jobs)
         search = Search(evidence, self.penalty, known, self.n_jobs)
         search.run(start, order)
         if self.joint:
-            add_joint_parents(search, standardised(X[self.rows]), np.ones(len(order), bool))
+            add_joint_parents(search, standardised(some), np.ones(len(order), bool))
         A = search.graph()
         order = causal_order(A | known.before, prefer=order)
         return Estimate(A, order, None, self.note(len(X)), log_odds(search))
 
     def note(self, n: int) -> str:
-        m = len(self.rows)
-        return f"Gaussian processes on {m} of the {n} rows" if m < n else ""
+        return f"Gaussian processes on {self.m} of the {n} rows" if self.m < n else ""
 
 
 def first_order(X: np.ndarray, known: Constraints) -> np.ndarray:

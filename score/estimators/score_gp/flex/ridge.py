@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import chdtri
 
 from score.numerics import lapack
@@ -49,32 +50,79 @@ class Design:
         return (squares / self.a[self.group]).sum() / 2 + self.costs @ np.minimum(freedom, 1)
 
 
+class Intercepts:
+    """A random intercept for each level of a grouping, with prior variance ``a``.
+
+    They are integrated out by sums within the levels, so any number of them takes linear time.
+    A row whose code (m,) is NaN has none.
+    """
+
+    def __init__(self, codes: np.ndarray) -> None:
+        seen = np.flatnonzero(~np.isnan(codes))
+        level = np.unique(codes[seen], return_inverse=True)[1]
+        shape = level.max(initial=0) + 1, len(codes)
+        self.Z, self.a = csr_array((np.ones(len(seen)), (level, seen)), shape), 0.3
+
+
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """y ~ N(F β, σ² / w), with β ~ N(0, σ² a).
+    """z ~ N(F β, σ² / w), with β ~ N(0, σ² a).
 
-    evidence: log p(y) over that of n standard Gaussians, less the groups' costs.
-    V (p, p): the covariance of β, in σ².
+    mean (m,): the fit. held_out, variance (m,): each row's prediction from the other rows.
+    optimism: by how many nats the held-out log-likelihood exceeds the evidence.
     """
 
     beta: np.ndarray
-    V: np.ndarray
-    evidence: float
+    sigma2: float
+    mean: np.ndarray
+    held_out: np.ndarray
+    variance: np.ndarray
+    optimism: float
 
 
-def ridge(design: Design, y: np.ndarray, w: np.ndarray, updates: int) -> Ridge:
-    """Fit y (n,) with the weights w (n,), after ``updates`` of the design's variances."""
-    n, weighted = len(y), design.F * np.sqrt(w)[:, None]
-    G, b, yy = weighted.T @ weighted, (w * y) @ design.F, w @ y**2
+def ridge(
+    design: Design,
+    z: np.ndarray,
+    w: np.ndarray,
+    updates: int,
+    sigma2: float | None = None,
+    intercepts: Intercepts | None = None,
+) -> Ridge:
+    """Fit z (m,) with weights w (m,), after ``updates`` of the prior variances.
+
+    If ``sigma2`` is None it is estimated.
+    """
+    m, T = len(z), np.vstack([design.F.T, z]).T
+    weighted = T * np.sqrt(w)[:, None]
+    whole = G = weighted.T @ weighted
+    if intercepts:
+        totals, sums = intercepts.Z @ w, intercepts.Z @ (T * w[:, None])
     for left in range(updates, -1, -1):
-        V, freedom, occam = design.posterior(G)
-        beta = V @ b
-        sigma2 = max(yy - beta @ b, 1e-10 * yy) / n
+        if intercepts:
+            shrink = 1 / (totals + 1 / intercepts.a)
+            G = whole - (sums.T * shrink) @ sums
+        V, freedom, occam = design.posterior(G[:-1, :-1])
+        beta = V @ G[-1, :-1]
+        rss = max(G[-1, -1] - beta @ G[-1, :-1], 1e-10 * G[-1, -1], 1e-12)
+        s2 = sigma2 or rss / m
         if left:
-            design.adapt(beta**2 / sigma2, freedom)
+            design.adapt(beta**2 / s2, freedom)
+        if left and intercepts:
+            u = shrink * (sums[:, -1] - sums[:, :-1] @ beta)
+            intercepts.a = np.clip(u @ u / s2 / (shrink @ totals), 1e-7, 1e7)
+    v = np.zeros(m)
+    if intercepts:
+        T = T - intercepts.Z.T @ (shrink[:, None] * sums)
+        v = intercepts.Z.T @ shrink
+        occam += np.log1p(intercepts.a * totals).sum() / 2 + VARIANCE_COST
+    F = T[:, :-1]
+    e, v = T[:, -1] - F @ beta, v + np.einsum("ap,ap->a", F @ V, F)
+    rest = np.maximum(1 - w * v, 1e-9)  # One less the leverage.
+    held_out = np.log(rest).sum() / 2 - (w * e * e / rest).sum() / (2 * s2)
     # Every model of a node has the constant, so none pays for it.
-    costs = design.charge(np.zeros_like(beta), freedom) - np.log1p(design.a[0] * n) / 2
-    return Ridge(beta, V, (np.log(w).sum() - n * np.log(sigma2)) / 2 - occam - costs)
+    costs = design.charge(np.zeros_like(beta), freedom) - np.log1p(design.a[0] * w.sum()) / 2
+    optimism = held_out + rss / (2 * s2) + occam + costs
+    return Ridge(beta, s2, z - e, z - e / rest, s2 * v / rest, optimism)
 
 
 def explained(F: np.ndarray, E: np.ndarray) -> np.ndarray:

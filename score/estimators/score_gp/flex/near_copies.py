@@ -6,15 +6,15 @@ So an edge must keep a share of what its two ends tell of each other on their ow
 
 import numpy as np
 
-from score.estimators.score_gp.columns import Columns
+from score.estimators.score_gp.flex.features import Columns
 
 SHARE = 0.15
-FREE = 5.0  # nats of toll that are waived, so that weak edges pay none
+WAIVED = 5.0  # nats, so that weak edges pay nothing
 CHANCE_BEND = 10.0  # nats that ten splines can gain on a straight line
 BEND_FACTOR = 5.0
 
 
-def tolls(columns: Columns) -> np.ndarray:
+def near_copy_penalties(columns: Columns) -> np.ndarray:
     """(d, d) in nats. It is symmetric, so it favours neither direction.
 
     A relation that is straight either way round pays nothing. There a second reading cannot be
@@ -23,10 +23,11 @@ def tolls(columns: Columns) -> np.ndarray:
     n, d = columns.n, columns.d
     curve, line = np.empty((2, d, 2 * d))
     for i, F in enumerate(columns.smooth):
-        R2 = (np.linalg.qr(F)[0].T @ columns.y) ** 2 / n
+        R2 = (np.linalg.qr(F)[0].T @ columns.points) ** 2 / n
         curve[i], line[i] = -n / 2 * np.log(np.maximum([1 - R2.sum(axis=0), 1 - R2[0]], 1e-6))
-    # Normal scores for the dependence, which a few outliers must not make.
+    # The dependence is measured on ranks, since a few outliers must not make it.
     shared, bend = curve[:, d:], (curve - line)[:, :d]
     shared, bend = np.maximum(shared, shared.T), np.minimum(bend, bend.T)
-    T = np.maximum(np.minimum(SHARE * shared - FREE, BEND_FACTOR * (bend - CHANCE_BEND)), 0)
-    return T * np.outer(~columns.discrete, ~columns.discrete)
+    T = np.maximum(np.minimum(SHARE * shared - WAIVED, BEND_FACTOR * (bend - CHANCE_BEND)), 0)
+    numeric = ~columns.nominal & (columns.levels > 2)
+    return T * np.outer(numeric, numeric)

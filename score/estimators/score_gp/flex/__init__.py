@@ -1,0 +1,77 @@
+"""ScoreFlex: ScoreGP's way from a table to a graph when the noise is learned."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from score.core.contracts import Estimate
+from score.core.graphs import causal_order
+from score.core.prior import Constraints
+from score.estimators.pruning import join_notes
+from score.estimators.score_gp.columns import standardised
+from score.estimators.score_gp.flex import verdicts
+from score.estimators.score_gp.flex.canonical import canonical
+from score.estimators.score_gp.flex.features import Columns
+from score.estimators.score_gp.flex.process_score import ProcessNode, ProcessScore
+from score.estimators.score_gp.flex.regression_score import RegressionScore
+from score.estimators.score_gp.joint import add_joint_parents
+from score.estimators.score_gp.odds import log_odds
+from score.estimators.score_gp.search import Search
+from score.estimators.score_gp.stages import Stages, first_order
+from score.estimators.score_gp.start import starting_graph
+
+
+def learned(
+    stages: Stages,
+    X: np.ndarray,
+    known: Constraints,
+    categorical: np.ndarray,
+    scale: bool,
+    shape: bool,
+) -> Estimate:
+    """``categorical`` (d,) marks the columns of level codes."""
+    X, came_from = canonical(X, categorical)
+    n, m, categorical = len(X), stages.m, categorical[came_from]
+    whole = Columns(X, categorical)
+    known = known.subset(came_from)
+    known = replace(known, allowed=known.allowed & ~whole.grouping)
+    regressions = RegressionScore(whole if m == n else Columns(X[:m], categorical), scale, shape)
+    processes = ProcessScore(regressions)
+    search, order = _first_search(stages, processes, known)
+
+    if m < n:
+        # With enough rows the slightest misfit would buy an edge, so all costs grow with n.
+        regressions = RegressionScore(whole, scale, shape, temper=m / n)
+        for model in search.models:
+            if isinstance(model, ProcessNode) and model.used and model.process is not None:
+                f = processes.predict(model.process, whole.inputs())
+                f[whole.gaps[:, model.parents].any(axis=1)] = 0
+                regressions.functions[model.node] = model.parents, f
+        start, search = search.graph(), Search(regressions, stages.penalty, known, stages.n_jobs)
+        search.run(start, order)
+        order = causal_order(search.graph() | known.before, prefer=order)
+
+    odds = log_odds(search)
+    settled = verdicts.settled_edges(search, regressions, odds, came_from)
+    back = np.ix_(np.argsort(came_from), np.argsort(came_from))
+    note = stages.note(n) and join_notes(stages.note(n), "regressions on all")
+    return Estimate(search.graph()[back], came_from[order], None, note, odds[back], None, settled[back])
+
+
+def _first_search(
+    stages: Stages, processes: ProcessScore, known: Constraints
+) -> tuple[Search, np.ndarray]:
+    """The search on the rows that the processes see, and an order that its graph follows."""
+    columns, X = processes.columns, processes.columns.inputs()
+
+    def judge(j: int, parents: tuple[int, ...]) -> float:
+        return processes.regressions.regression(j, parents).evidence - stages.penalty * len(parents)
+
+    order = first_order(columns.points[:, : columns.d], known)
+    categories = np.flatnonzero(columns.nominal & ~columns.grouping).tolist()
+    start, order = starting_graph(X, order, known, categories, judge, stages.n_jobs)
+    search = Search(processes, stages.penalty, known, stages.n_jobs)
+    search.run(start, order)
+    if stages.joint:
+        add_joint_parents(search, standardised(X), ~columns.nominal & (columns.levels > 2))
+    return search, causal_order(search.graph() | known.before, prefer=order)

@@ -1,0 +1,76 @@
+"""The noise of one node, σ(parents) · ε, learned around any model's held-out predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from score.estimators.score_gp.flex.density import learn_shape
+from score.estimators.score_gp.flex.intervals import Intervals
+from score.estimators.score_gp.flex.likelihood import Residuals, residuals
+from score.estimators.score_gp.flex.scale import learn_scale
+
+# Between near copies both directions fit almost alike, and small misfits would decide. Counting the
+# shape at a little under its worth settles those for the direction with the plainer densities.
+SHAPE_WEIGHT = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled:
+    """Residuals under one choice of σ, and what that choice costs in nats."""
+
+    residuals: Residuals
+    cost: float
+
+    @property
+    def value(self) -> float:
+        return self.residuals.log_p.sum() - self.cost
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """The best noise: its log probability ``value`` after all costs, and each row's part (m,).
+
+    variants (2, 2): the value with a constant or a learned scale, by a Gaussian or a learned shape.
+    """
+
+    value: float
+    log_p: np.ndarray
+    variants: np.ndarray
+    residuals: Residuals
+
+
+def scales(
+    y: Intervals,
+    mean: np.ndarray,
+    sigma: np.ndarray,
+    extra: np.ndarray,
+    groups: Sequence[np.ndarray],
+) -> list[Scaled]:
+    """A constant σ, and then a learned one if the residuals call for it. Arrays are (m,).
+
+    sigma: a first guess. extra: the variance of the prediction ``mean`` itself.
+    """
+    constant = residuals(y, mean, np.full(len(mean), np.sqrt(np.mean(sigma**2))), extra)
+    guessed = residuals(y, mean, sigma, extra) if np.ptp(sigma) else constant
+    learned = learn_scale(guessed.size * guessed.sigma, groups)
+    if learned is None:
+        return [Scaled(constant, 0.0)]
+    size, cost = learned
+    return [Scaled(constant, 0.0), Scaled(residuals(y, mean, size * 1.2533, extra), cost)]
+
+
+def best_noise(y: Intervals, choices: Sequence[Scaled], shaped: bool) -> Noise:
+    """The best of the ``choices`` of σ, each with a learned shape where that pays."""
+    gains, rows = np.zeros(len(choices)), [choice.residuals.log_p for choice in choices]
+    for k, choice in enumerate(choices if shaped else ()):
+        r = choice.residuals
+        shape = learn_shape((y.low - r.mean) / r.spread, (y.high - r.mean) / r.spread)
+        if shape is not None and (gain := (shape.log_p - r.log_p).sum() - shape.cost) > 0:
+            gains[k], rows[k] = gain, r.log_p + SHAPE_WEIGHT * (shape.log_p - r.log_p)
+    values = np.array([choice.value for choice in choices])
+    # The choice is made at full worth, or a σ that happens to be large at an outlier would win.
+    k = int(np.argmax(values + gains))
+    shaped_values = values + SHAPE_WEIGHT * gains
+    variants = np.array([[values[0], shaped_values[0]], [values.max(), shaped_values[k]]])
+    return Noise(shaped_values[k], rows[k], variants, choices[k].residuals)

@@ -1,0 +1,116 @@
+"""The evidence for a node's parents by regression or by a Gaussian process, whichever has more.
+
+The process is fitted to points, with Gaussian noise. Its held-out predictions are then scored on
+the intervals with learned noise, as the regression's are.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from score.core.limits import MIN_ROWS
+from score.estimators.score_gp.evidence import Evidence, Process
+from score.estimators.score_gp.flex.noise import best_noise, scales
+from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, FittedNode, RegressionScore
+from score.estimators.score_gp.flex.scale import scale_features
+
+NOISE_SLACK = 5.0  # nats by which a process's noise may gain more than the regression's did
+BLUR = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class ProcessNode(FittedNode):
+    """``used`` says that the fit is the process's. ``gain``: its evidence over the process's own."""
+
+    process: Process | None = None
+    used: bool = False
+    gain: float = -np.inf
+
+
+class ProcessScore:
+    """The regressions of ``regressions``, and Gaussian processes on the same rows."""
+
+    def __init__(self, regressions: RegressionScore) -> None:
+        self.regressions, self.columns = regressions, regressions.columns
+        columns = self.columns
+        categories = np.flatnonzero(columns.nominal & ~columns.grouping).tolist()
+        self.processes = Evidence(columns.inputs(), columns.points, categories, columns.gaps)
+
+    def root(self, node: int) -> ProcessNode:
+        fit = self.regressions.regression(node, ())
+        return ProcessNode(node, (), fit.evidence, -np.inf, fit, self.processes.root(node))
+
+    def fit(self, parents: tuple[int, ...], near: ProcessNode, bar: float) -> ProcessNode:
+        node, columns = near.node, self.columns
+        if not parents:
+            return self.root(node)
+        fit = self.regressions.regression(node, parents)
+        rows = np.arange(columns.n)[self.processes.rows(node, parents)]
+        if columns.nominal[node] or columns.grouping[[*parents]].any() or len(rows) < MIN_ROWS:
+            return ProcessNode(node, parents, fit.evidence, -np.inf, fit)
+
+        # The process's evidence is Gaussian. Learned noise should add to it what it added here.
+        errors = columns.points[rows, fit.target] - fit.mean[rows]
+        gain = fit.evidence + fit.optimism + PARENT_COST * len(parents) - _gaussian(errors, 1.0)
+        start = near.process or self.processes.root(node)
+        comparable = start.node == fit.target and len(rows) == columns.n
+        hope = NOISE_SLACK + max(gain, near.gain if comparable else gain)
+        needed = max(bar, fit.evidence)
+        process = self.processes.fit(parents, replace(start, node=fit.target), needed - hope)
+        if (ceiling := max(process.evidence, process.ceiling) + hope) < needed:
+            ceiling = ceiling if ceiling > fit.evidence else -np.inf
+            return ProcessNode(node, parents, fit.evidence, ceiling, fit, process, False, gain)
+        own = self._with_noise(process, fit, rows).less(self.regressions.penalties[parents, node].sum())
+        best, used = fit.or_else(own), own.evidence > fit.evidence
+        gain = own.evidence - process.evidence
+        return ProcessNode(node, parents, best.evidence, -np.inf, best, process, used, gain)
+
+    def _with_noise(self, process: Process, regression: Fit, rows: np.ndarray) -> Fit:
+        """The process on ``rows``. Where a parent is missing, the regression predicts."""
+        y, points = self.columns.effects[process.node], self.columns.points[rows, process.node]
+        scaled, shaped = self.regressions.learns(process.node)
+        parents = process.parents if scaled else ()
+        groups = scale_features(self.columns, parents, y.rows, regression.smooth)
+
+        def scored(errors: np.ndarray, v: np.ndarray) -> tuple[Fit, bool]:
+            sigma2 = np.mean(errors**2 / v) + 1e-12
+            mean, extra = regression.mean.astype(float), np.zeros(self.columns.n)
+            extra[y.rows] = np.maximum(regression.weight[y.rows].astype(float) ** -2 - sigma2, 0)
+            mean[rows], extra[rows] = points - errors, sigma2 * np.maximum(v - 1, 0)
+            sigma = np.full(len(y.y), np.sqrt(sigma2))
+            choices = scales(y, mean[y.rows], sigma, extra[y.rows], groups)
+            noise = best_noise(y, choices, shaped)
+            plain = np.ptp(noise.variants) < 1 and noise.residuals.information.mean() > 0.98
+            optimism = _gaussian(errors, v) - process.evidence
+            return self.regressions.finished(process.node, noise, optimism), plain
+
+        # If every row had the mean leverage, the errors would follow from the fit as it stands.
+        # That is near enough while the noise looks Gaussian, and it saves an inverse.
+        alpha, probes = process.Z[rows, 0].astype(float), process.Z[rows, 1:]
+        v = np.full(len(rows), 1 / np.mean(probes**2, dtype=float))
+        fit, plain = scored(v * alpha * np.mean(points * alpha), v)
+        return fit if plain else scored(*self.processes.leave_one_out(process))[0]
+
+    def predict(self, process: Process, inputs: np.ndarray) -> np.ndarray:
+        """The process's function on all ``inputs`` (N, d), whose first rows are this object's."""
+        f = self.processes.predict(process, inputs)
+        # Over tied parents, the row with the highest value has the lowest held-out prediction. A
+        # little noise hides those small differences, which would give the values away.
+        size = BLUR * self.processes.leave_one_out(process)[0].std()
+        f[: self.columns.n] += size * np.random.default_rng(0).normal(size=self.columns.n)
+        return f
+
+    def screen(self, model: ProcessNode, candidates: np.ndarray) -> np.ndarray:
+        """By both models, unless the process is far ahead."""
+        if model.process is None or self.columns.nominal[model.node]:
+            return self.regressions.screen(model, candidates)
+        z = self.processes.screen(model.process, candidates)
+        lead = model.evidence - self.regressions.regression(model.node, model.parents).evidence
+        if lead > 10 * NOISE_SLACK:
+            return z
+        return np.maximum(z, self.regressions.screen(model, candidates))
+
+
+def _gaussian(errors: np.ndarray, v: np.ndarray | float) -> float:
+    """The log-likelihood of errors (m,) under N(0, σ² v) at the best σ, as a process counts it."""
+    return -(len(errors) * np.log(np.mean(errors**2 / v) + 1e-12) + np.sum(np.log(v))) / 2
