@@ -24,15 +24,19 @@ from score.discovery.review import review
 from score.discovery.stability import check_rows, resample
 from score.estimators.base import expand_estimate
 from score.plugins import catalogue
+from score.reading.names import split_names
 
 
 def discover(
     data: Any,
-    method: str | Sequence[str] = "score",
+    method: str | Sequence[str] = "score_flex",
     *,
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] = (),
-    missing: str = "refuse",
+    group: str | Sequence[str] | None = None,
+    categorical: Sequence[str] = (),
+    missing: str = "use",
+    as_is: Sequence[str] = (),
     standardize: bool = True,
     prior: Prior | Mapping[str, Any] | str | Path | None = None,
     bootstrap: int = 0,
@@ -48,15 +52,24 @@ def discover(
     data : DataFrame, Arrow or Polars table, dict of columns, array, or a file's path
         A row for each observation. It is not changed. Text of two levels is read as 0 and 1. Text
         or categoricals of 3 to 20 levels need a method that models categories: "score_flex".
-    method : str or sequence of str, default "score"
-        Any baseline but the oracles. For real tables, start with "score_flex". Of several, the
-        first gives the edges, and all count towards each edge's ``agreement``.
+    method : str or sequence of str, default "score_flex"
+        Any baseline but the oracles. Of several, the first gives the edges, and all count towards
+        each edge's ``agreement``.
     columns : sequence of str, optional
         The labels of the columns to use. By default, all.
     exclude : sequence of str, default ()
         The labels of columns to leave out.
-    missing : {"refuse", "drop"}, default "refuse"
-        What to do about rows that hold NaN, None or inf.
+    group : str or sequence of str, optional
+        A column that says which shop, site or person each row belongs to. A group's level then
+        joins no columns, and the column is no variable.
+    categorical : sequence of str, default ()
+        Columns whose numbers are the codes of categories.
+    missing : {"use", "drop", "refuse"}, default "use"
+        What to do about NaN, None and inf. "use" keeps every observed value, and refuses the
+        table if the method cannot. "drop" drops each row that has a gap.
+    as_is : sequence of str, default ()
+        Steps of preparing the table to skip: "codes", "fills", "repeats", "groups", "series",
+        "categories", "dummies", "computed" or "all". "codes:age" skips one for one column.
     standardize : bool, default True
         Scale each column to variance 1, so that units cannot change the answer.
     prior : Prior, dict or path, optional
@@ -102,7 +115,7 @@ def discover(
       cause effect  direction_doubtful  agreement
     0  rain    mud               False        1.0
     """
-    check_choice("missing", missing, ("refuse", "drop"))
+    check_choice("missing", missing, ("use", "drop", "refuse"))
     check_choice("standardize", standardize, (True, False))
     check_count("bootstrap", bootstrap, least=0)
     check_count("seed", seed, least=0)
@@ -114,6 +127,7 @@ def discover(
     plugin, own_options = methods.plugins[0], methods.options_per_method(options)
 
     frame, every_name, notes = table.select_columns(data, columns, exclude)
+    frame = table.with_categories(frame, split_names(categorical, every_name))
     prior = named_prior(prior, every_name)
     for name in methods.not_accepting("prior") if prior else ():
         raise InputError(f"the method {name!r} cannot honour prior knowledge; 'score' can")

@@ -36,6 +36,12 @@ def select_columns(
     return data.iloc[:, chosen], [*names, *data.attrs.get("left_out", ())], notes
 
 
+def with_categories(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The table with the named columns marked as categories."""
+    chosen = choose_columns([str(label) for label in frame.columns], names, ())
+    return frame.astype(dict.fromkeys(frame.columns[chosen], "category"))
+
+
 def check_table(frame: pd.DataFrame, drop: bool, methods: MethodList) -> tuple[Samples, list[str]]:
     """The checked samples, as the first method takes them, and the warnings about them."""
     unable = methods.not_accepting("categorical")
