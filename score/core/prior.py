@@ -1,4 +1,4 @@
-"""Prior knowledge: required edges, forbidden edges and tiers."""
+"""Prior knowledge: required and forbidden edges, tiers, roots and leaves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ class Constraints:
 
     required[i, j]: the graph has i → j. allowed[i, j]: it may have i → j.
     before[i, j]: i precedes j in the order, by tiers or required edges; closed under chaining.
+    Roots also come first and leaves last, wherever that rules out no graph that the prior allows.
     """
 
     required: np.ndarray
@@ -50,6 +51,10 @@ class Prior:
     tiers : sequence of sequences of variables, default ()
         Groups, earliest first. Nothing causes a variable of an earlier tier, directly or through
         others. A variable in no tier is free.
+    roots : sequence of variables, default ()
+        Nothing in the table causes these, not even another root.
+    leaves : sequence of variables, default ()
+        These cause nothing in the table. A variable that is also a root has no edge.
 
     See Also
     --------
@@ -64,12 +69,18 @@ class Prior:
     >>> import score
     >>> prior = score.Prior(required=[("rain", "mud")], tiers=[["rain"], ["mud", "delay"]])
     >>> prior.by_position(["delay", "mud", "rain"])
-    Prior(required=[(2, 1)], forbidden=[], tiers=[[2], [1, 0]])
+    Prior(required=[(2, 1)], forbidden=[], tiers=[[2], [1, 0]], roots=[], leaves=[])
+    >>> score.Prior(roots=["age"], leaves=["price"]).constraints(["price", "size", "age"]).allowed
+    array([[False, False, False],
+           [ True, False, False],
+           [ True,  True, False]])
     """
 
     required: Sequence[tuple[Variable, Variable]] = ()
     forbidden: Sequence[tuple[Variable, Variable]] = ()
     tiers: Sequence[Sequence[Variable]] = ()
+    roots: Sequence[Variable] = ()
+    leaves: Sequence[Variable] = ()
 
     def by_position(self, names: Sequence[str]) -> "Prior":
         """The same knowledge in column positions, for an array without labels.
@@ -124,7 +135,10 @@ class Prior:
                 tier[i] = level
         earlier = tier[:, None] < tier[None, :]
         before = reachable(required | earlier)
+        root, leaf = (np.isin(np.arange(d), members) for members in (known.roots, known.leaves))
         for clash, cause in (
+            (root[None, :], "points to a root"),
+            (leaf[:, None], "starts from a leaf"),
             (forbidden, "is also forbidden"),
             (earlier.T, "points to an earlier tier"),
             (reachable(required).T, "lies on a cycle of required edges"),
@@ -134,7 +148,8 @@ class Prior:
                 raise InputError(
                     f"prior knowledge: the required edge {names[i]!r} → {names[j]!r} {cause}"
                 )
-        return Constraints(required, ~(forbidden | before.T | np.eye(d, dtype=bool)), before)
+        ruled_out = forbidden | before.T | root[None, :] | leaf[:, None] | np.eye(d, dtype=bool)
+        return Constraints(required, ~ruled_out, _with_ends(before, root, leaf))
 
     def _positions(self, names: Sequence[str]) -> "Prior":
         index = {name: i for i, name in enumerate(names)}
@@ -163,4 +178,19 @@ class Prior:
             return [(i, j) for i, j in (group(e, "a (cause, effect) pair", 2) for e in edges)]
 
         tiers = [group(members, "a tier: a list of variables") for members in self.tiers]
-        return Prior(pairs(self.required), pairs(self.forbidden), tiers)
+        roots, leaves = (
+            group([members] if isinstance(members, str) else members, "a list of variables")
+            for members in (self.roots, self.leaves)
+        )
+        return Prior(pairs(self.required), pairs(self.forbidden), tiers, roots, leaves)
+
+
+def _with_ends(before: np.ndarray, root: np.ndarray, leaf: np.ndarray) -> np.ndarray:
+    """``before`` (d, d), with the roots (d,) ahead of the other variables and the leaves behind.
+
+    A method that sorts first would otherwise lose a root's edges by placing it late. A root that
+    the tiers put after some other kind of variable stays where it is, and likewise a leaf.
+    """
+    first = root & ~before[~root].any(axis=0)
+    last = leaf & ~first & ~before[:, ~leaf].any(axis=1)
+    return before | np.outer(first, ~first) | np.outer(~last, last)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,18 +26,27 @@ def named_prior(prior: Any, names: Sequence[str]) -> Prior | None:
         raise InputError(f"prior must be a score.Prior, a dict or a file's path, not {prior!r}")
 
     def respelled(group: Any) -> Any:
+        if isinstance(group, str):
+            return match_name(group, names)
         if not isinstance(group, list | tuple):
             return group
         return [match_name(word, names) if isinstance(word, str) else word for word in group]
 
-    given = (prior.required, prior.forbidden, prior.tiers)
-    known = Prior(*([respelled(group) for group in part] for part in given)).by_position(names)
-    if not (known.required or known.forbidden or any(known.tiers)):
+    known = Prior(
+        [respelled(edge) for edge in prior.required],
+        [respelled(edge) for edge in prior.forbidden],
+        [respelled(tier) for tier in prior.tiers],
+        respelled(prior.roots),
+        respelled(prior.leaves),
+    ).by_position(names)
+    if not (known.required or known.forbidden or any(known.tiers) or known.roots or known.leaves):
         return None
     return Prior(
         [(names[int(i)], names[int(j)]) for i, j in known.required],
         [(names[int(i)], names[int(j)]) for i, j in known.forbidden],
         [[names[int(i)] for i in tier] for tier in known.tiers],
+        [names[int(i)] for i in known.roots],
+        [names[int(i)] for i in known.leaves],
     )
 
 
@@ -51,7 +61,8 @@ def restricted(prior: Prior, names: Sequence[str]) -> Prior:
             )
     tiers = [[name for name in tier if name in kept] for tier in prior.tiers]
     forbidden = [edge for edge in prior.forbidden if kept.issuperset(edge)]
-    return Prior(prior.required, forbidden, [tier for tier in tiers if tier])
+    roots, leaves = ([name for name in end if name in kept] for end in (prior.roots, prior.leaves))
+    return Prior(prior.required, forbidden, [tier for tier in tiers if tier], roots, leaves)
 
 
 def check_honoured(estimate: Estimate, prior: Prior, names: Sequence[str], method: str) -> None:
@@ -63,7 +74,9 @@ def check_honoured(estimate: Estimate, prior: Prior, names: Sequence[str], metho
     }
     if estimate.order is not None:
         rank = np.argsort(estimate.order)
-        faults["reverses the order"] = known.before & (rank[:, None] > rank)
+        # A root need not come first in the order, so long as no edge points to it.
+        before = replace(prior, roots=(), leaves=()).constraints(names).before
+        faults["reverses the order"] = before & (rank[:, None] > rank)
     for fault, where in faults.items():
         for i, j in np.argwhere(where):
             raise InputError(

@@ -10,7 +10,7 @@ from score.reading.documents import document_in, document_text
 from score.reading.sources import Source, opened
 from score.reading.tetrad import is_knowledge, knowledge
 
-_KEYS = ("required", "forbidden", "tiers")
+_KEYS = ("required", "forbidden", "tiers", "roots", "leaves")
 _NOTHING = ("", "~", "null")
 
 
@@ -27,7 +27,7 @@ def prior_from(document: Any) -> Prior:
     """A Prior from a mapping laid out as the file is."""
     if not isinstance(document, dict):
         raise InputError(
-            "prior knowledge is YAML with the keys required, forbidden and tiers, "
+            "prior knowledge is YAML with the keys required, forbidden, tiers, roots and leaves, "
             "such as 'required: [[rain, mud]]'"
         )
     parts: dict[str, list[Any]] = {}
@@ -37,10 +37,14 @@ def prior_from(document: Any) -> Prior:
             raise InputError(unknown("key", key, _KEYS))
         if name in parts:
             raise InputError(f"duplicate key {key!r}")
-        if entries is not None and entries not in _NOTHING:
-            if not isinstance(entries, list | tuple):
-                raise InputError(f"{key} must be a list, with '- ' before each entry")
+        if entries is None or (isinstance(entries, str) and entries in _NOTHING):
+            continue
+        if name in ("roots", "leaves"):
+            parts[name] = _variables(entries, key)
+        elif isinstance(entries, list | tuple):
             parts[name] = [(_tier if name == "tiers" else _edge)(entry, key) for entry in entries]
+        else:
+            raise InputError(f"{key} must be a list, with '- ' before each entry")
     return Prior(**parts)
 
 
@@ -66,6 +70,13 @@ def _tier(entry: Any, key: str) -> list[Any]:
             f"{key}: {entry!r:.80} is not a tier; write each as a list, such as [age, sex]"
         )
     return list(entry)
+
+
+def _variables(entry: Any, key: str) -> list[Any]:
+    names = [entry] if isinstance(entry, str | int) else entry
+    if not _is_names(names):
+        raise InputError(f"{key}: {entry!r:.80} is not a list of names, such as [age, sex]")
+    return list(names)
 
 
 def _is_names(entry: Any) -> bool:

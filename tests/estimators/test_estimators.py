@@ -93,9 +93,22 @@ def test_prior_knowledge_is_honoured(estimator, data, seed):
     assert not any(model.adjacency_[edge] for edge in forbidden)
 
 
+@pytest.mark.parametrize("estimator", [*WITH_PRIOR, score.ScoreGP(noise="learned")], ids=repr)
+def test_roots_and_leaves_are_honoured_against_the_data(estimator):
+    a, e, f = np.random.default_rng(0).normal(size=(3, 100))
+    X = np.column_stack([a, a + np.tanh(a) + e / 3, a + np.tanh(a) + e / 3 + f / 3])
+    model = clone(estimator).set_params(prior=score.Prior(roots=[2], leaves=["x0"])).fit(X)
+    assert model.order_.tolist() == [2, 1, 0]
+    assert model.adjacency_[2, 1] and model.adjacency_[1, 0] and not np.triu(model.adjacency_).any()
+
+
 @pytest.mark.parametrize(
     ("prior", "message"),
     [
+        (score.Prior([("x0", "x1")], roots=["x1"]), "'x0' → 'x1' points to a root"),
+        (score.Prior([("x0", "x1")], leaves="x0"), "'x0' → 'x1' starts from a leaf"),
+        (score.Prior(leaves=["X1"]), "did you mean 'x1'"),
+        (score.Prior(roots=1), "not a list of variables"),
         (score.Prior([("x0", "x1")], [("x0", "x1")]), "'x0' → 'x1' is also forbidden"),
         (score.Prior([("x0", "x1"), ("x1", "x0")]), "cycle"),
         (score.Prior([("x1", "x0")], tiers=[["x0"], ["x1"]]), "earlier tier"),
