@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--force", action="store_true", help="replace those files even if they are your own")
 
     add = parser.add_argument_group("the method").add_argument
-    several = "see `score list` (default: score); a,b,c gives a's edges, and how far all agree"
+    several = "see `score list` (default: score_flex); a,b,c gives a's edges, and how far all agree"
     add("--method", metavar="NAME", help=several)
     add("--set", **words, metavar="KEY=VALUE", help="an option of the method")
     add("--no-standardize", action="store_true", help="keep the columns' units, as the paper does")
@@ -38,7 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the table").add_argument
     add("--columns", **words, metavar="NAME", help="use only these, such as a,b,c")
     add("--exclude", **words, metavar="NAME", help="leave these out")
-    add("--missing", choices=("refuse", "drop"), default="refuse", help="rows with empty cells")
+    add("--group", **words, metavar="NAME", help="says whose rows these are, such as a shop's")
+    add("--categorical", **words, metavar="NAME", help="numbers that are codes for categories")
+    gaps = "use every value that is there, drop rows with gaps, or refuse (default: use)"
+    add("--missing", choices=("use", "drop", "refuse"), default="use", help=gaps)
+    skip = "skip a step that a note names, such as codes or codes:age; all skips every one"
+    add("--as-is", **words, metavar="STEP[:COLUMN]", help=skip)
     add("--header", action=argparse.BooleanOptionalAction, help="if the first row is ambiguous")
     add("--decimal", metavar="MARK", help="'.' or ',', if numbers such as 1,234 are ambiguous")
     add("--sheet", metavar="NAME", help="if a workbook holds several tables")
@@ -49,13 +54,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--require", **each, metavar="CAUSE,EFFECT", help="an edge that the graph must have")
     add("--forbid", **each, metavar="CAUSE,EFFECT", help="an edge that it must not have")
     add("--tier", **each, metavar="A,B", help="a group that later tiers cannot cause")
+    add("--roots", **each, metavar="A,B", help="variables that nothing in the table causes")
+    add("--leaves", **each, metavar="A,B", help="variables that cause nothing in the table")
 
 
 def run(args: argparse.Namespace) -> int:
     path = args.data or _swallowed_path(args)
 
     from score.discovery.analysis import discover
-    from score.discovery.methods import MethodList
+    from score.discovery.methods import DEFAULT_METHOD, MethodList
     from score.reading import read_table
     from score.reading.settings import parse_settings
     from score.writing.escaping import spreadsheet_cell
@@ -64,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     with _stdout_to_stderr(), warnings.catch_warnings():
         warnings.simplefilter("always", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-        method = "score" if args.method is None else args.method
+        method = DEFAULT_METHOD if args.method is None else args.method
         methods = MethodList(method)  # a typo should not wait for a large file
         options = parse_settings(args.set, methods)
         methods.check_options(options)
@@ -72,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
             _check_out(args, [path, *args.prior], several_methods=len(methods.plugins) > 1)
         table = read_table(
             path,
-            columns=args.columns or None,
+            columns=[*args.columns, *args.group] if args.columns else None,
             exclude=args.exclude,
             header=args.header,
             decimal=args.decimal,
@@ -84,7 +91,10 @@ def run(args: argparse.Namespace) -> int:
         result = discover(
             table,
             method,
+            group=args.group,
+            categorical=args.categorical,
             missing=args.missing,
+            as_is=args.as_is,
             standardize=not args.no_standardize,
             prior=_prior(args, [*table.columns, *table.attrs["left_out"]]),
             bootstrap=args.bootstrap,
@@ -94,10 +104,6 @@ def run(args: argparse.Namespace) -> int:
         )
     for note in result.notes[len(told) :]:
         _say(f"note: {note}")
-    if args.method is None:
-        _say(
-            "note: the default is SCORE as published; on real tables, try --method score_flex first"
-        )
     if any(spreadsheet_cell(name) != name for edge in result.edges for name in edge):
         _say("note: a name starts like a formula; for a spreadsheet, use the CSV files of --out")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -105,6 +111,8 @@ def run(args: argparse.Namespace) -> int:
     sys.stdout.write(table_csv(result.to_frame(), inert=False))
     sys.stdout.flush()
     _say(result._summary())
+    if result.confounded:
+        _say(result._confounded_line())
     if args.out:
         result.save(args.out, force=args.force)
         _say(f"wrote {args.out / 'report.html'} and the graph's files beside it")
@@ -131,7 +139,7 @@ def _stdout_to_stderr() -> Iterator[None]:
 
 def _swallowed_path(args: argparse.Namespace) -> str:
     """In ``--exclude id data.csv``, argparse gives the file to the option."""
-    for words in (args.set, args.columns, args.exclude):
+    for words in (args.set, args.columns, args.exclude, args.group, args.categorical, args.as_is):
         for word in words[:0:-1]:
             if word == "-" or os.path.isfile(word):  # noqa: PTH113 (never raises on an odd word)
                 words.remove(word)
@@ -156,13 +164,17 @@ def _prior(args: argparse.Namespace, names: list[str]) -> Prior:
     if len(tiers) == 1:
         raise InputError("one tier says nothing; give --tier once for each, earliest first")
     parts = [read_prior(path, names) for path in args.prior]
-    parts.append(Prior(list(map(edge, args.require)), list(map(edge, args.forbid)), tiers))
+    required, forbidden = list(map(edge, args.require)), list(map(edge, args.forbid))
+    roots, leaves = split_names(args.roots, names), split_names(args.leaves, names)
+    parts.append(Prior(required, forbidden, tiers, roots, leaves))
     if sum(bool(part.tiers) for part in parts) > 1:
         raise InputError("tiers are given in two places, so their order is unclear; keep one")
     return Prior(
         [pair for part in parts for pair in part.required],
         [pair for part in parts for pair in part.forbidden],
         [tier for part in parts for tier in part.tiers],
+        [name for part in parts for name in part.roots],
+        [name for part in parts for name in part.leaves],
     )
 
 
@@ -174,5 +186,9 @@ def _check_out(args: argparse.Namespace, inputs: list[str], several_methods: boo
         if Path(path).resolve() in outputs:
             raise InputError(f"--out would overwrite the input {path}; choose another folder")
     checked_folder(
-        args.out, stability=args.bootstrap > 0, agreement=several_methods, force=args.force
+        args.out,
+        stability=args.bootstrap > 0,
+        agreement=several_methods,
+        confounded=True,  # only the fit can tell
+        force=args.force,
     )

@@ -7,6 +7,8 @@ from typing import Any
 from score.core.errors import InputError
 from score.plugins import catalogue
 
+DEFAULT_METHOD = "score_flex"
+
 
 @dataclass(frozen=True)
 class MethodTraits:
@@ -16,6 +18,7 @@ class MethodTraits:
     any_noise: bool = False
     classes: bool = False
     log_odds: bool = False
+    gaps: bool = False
 
     @classmethod
     def of(cls, plugin: catalogue.Plugin) -> "MethodTraits":
@@ -27,6 +30,7 @@ class MethodTraits:
             "non-Gaussian noise" in words,
             "equivalence classes" in words,
             str(scores) == "log odds",
+            "missing values" in words,
         )
 
 
@@ -65,6 +69,12 @@ class MethodList:
         ]
 
     def check_options(self, options: Mapping[str, Any]) -> None:
+        if self.plugins[0].name == DEFAULT_METHOD and (foreign := options.keys() - self.options()):
+            for key in sorted(foreign & catalogue.find("baselines", "score").options().keys()):
+                raise InputError(
+                    f"{key!r} is an option of SCORE, but the method is {DEFAULT_METHOD}, which is "
+                    'the default; add --method score (in Python, method="score")'
+                )
         for plugin, own in zip(self.plugins, self.options_per_method(options), strict=True):
             plugin.check_options(own)
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +13,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from score.core.errors import listing
 from score.discovery.effects import Effect
 from score.discovery.report.content import Content
 
@@ -29,6 +32,9 @@ class Discovery:
     ----------
     edges : list of (str, str)
         The (cause, effect) pairs, sorted by ``order``.
+    confounded : list of (str, str)
+        The pairs that the method puts down to a hidden common cause, sorted by ``order``. None of
+        them is among ``edges``. It is empty for a method that does not look for such causes.
     adjacency : pandas.DataFrame of shape (d, d)
         0 and 1, with causes as rows. An undirected edge has a 1 in both directions.
     order : list of str
@@ -43,7 +49,7 @@ class Discovery:
     warnings : list of str
         Where the answer should not be trusted, the most serious first.
     notes : list of str
-        How the table was read, and the answer reached.
+        What was done to the table, and how the answer was reached.
     method : str
         The method whose edges these are.
     settings : dict
@@ -78,12 +84,22 @@ class Discovery:
     # The first release's pickles lack what follows, and so get these defaults.
     comparison: pd.DataFrame | None = None
     _doubtful: set[tuple[str, str]] | None = None
+    _confounded: Collection[tuple[str, str]] = ()
+    _method_notes: Collection[str] = ()  # those of the notes that are not about the table
 
     @property
     def edges(self) -> list[tuple[str, str]]:
         """(cause, effect) pairs, sorted by the order."""
         A = self.adjacency.loc[self.order, self.order].to_numpy()
         return [(self.order[i], self.order[j]) for i, j in np.argwhere(A)]
+
+    @property
+    def confounded(self) -> list[tuple[str, str]]:
+        """Pairs with a hidden common cause and no edge, each once, sorted by the order."""
+        rank, A = {name: k for k, name in enumerate(self.order)}, self.adjacency
+        apart = [(a, b) for a, b in self._confounded if not (A.at[a, b] or A.at[b, a])]
+        places = sorted({tuple(sorted((rank[a], rank[b]))) for a, b in apart})
+        return [(self.order[i], self.order[j]) for i, j in places]
 
     def to_frame(self) -> pd.DataFrame:
         """The edges as a table.
@@ -132,8 +148,12 @@ class Discovery:
         -------
         networkx.DiGraph
             Every variable as a node, with ``to_frame``'s columns as the edges' attributes.
+            Confounded pairs are no edges. If there are any, ``graph["confounded"]`` lists them as
+            JSON text, which every file format can hold.
         """
         graph = nx.DiGraph()
+        if self.confounded:
+            graph.graph["confounded"] = json.dumps(self.confounded)
         graph.add_nodes_from((name, {"order": k}) for k, name in enumerate(self.order))
         for row in self.to_frame().to_dict("records"):
             cause, effect = row.pop("cause"), row.pop("effect")
@@ -142,6 +162,8 @@ class Discovery:
 
     def plot(self, ax: Axes | None = None) -> Figure:
         """Draw the graph with causes to the left. An edge of doubtful direction is dotted.
+
+        A dashed arc with two heads joins each confounded pair.
 
         Parameters
         ----------
@@ -156,7 +178,7 @@ class Discovery:
 
         from score.discovery.report.picture import plot_graph
 
-        return plot_graph(self.to_networkx(), plt.figure() if ax is None else ax)
+        return plot_graph(self.to_networkx(), plt.figure() if ax is None else ax, self.confounded)
 
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the report, pictures, tables and graph files of ``score discover --out``.
@@ -180,7 +202,8 @@ class Discovery:
     def __repr__(self) -> str:
         frame = self.to_frame()
         table = frame.to_string(index=False, max_rows=60) if len(frame) else ""
-        return f"Discovery: {self._summary()}\n{table}".rstrip()
+        lines = (f"Discovery: {self._summary()}", table, self._confounded_line())
+        return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
         from score.discovery.report.page import notebook_html
@@ -192,12 +215,14 @@ class Discovery:
             summary=self._summary(),
             edges=self.to_frame(),
             graph=self.to_networkx(),
+            confounded=self.confounded,
             adjacency=self.adjacency,
             stability=self.stability,
             comparison=self.comparison,
             effects=self._effects,
             warnings=self.warnings,
-            notes=self.notes,
+            table_notes=[note for note in self.notes if note not in self._method_notes],
+            method_notes=[note for note in self.notes if note in self._method_notes],
             method=self.method,
             citation=self._citation,
             settings=self.settings,
@@ -207,8 +232,14 @@ class Discovery:
         A = self.adjacency.to_numpy()
         count = np.triu(A | A.T).sum()
         doubtful = len(set(map(frozenset, self._doubtful or ())))
+        pairs = len(self.confounded)
         return (
             f"{count} edge{'s' * int(count != 1)} among {len(A)} variables, "
             f"by {self.method} on {self.settings['rows']:,} rows"
             + (f"; {doubtful} of doubtful direction" if doubtful else "")
+            + (f"; {pairs} confounded pair{'s' * (pairs != 1)}" if pairs else "")
         )
+
+    def _confounded_line(self) -> str:
+        pairs = listing(f"{a!r} ↔ {b!r}" for a, b in self.confounded)
+        return pairs and f"a hidden common cause, and no edge: {pairs}"

@@ -1,6 +1,6 @@
 """Check an estimate against the data, and word the warnings, the most serious first."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +16,8 @@ from score.discovery.diagnostics import Diagnosis, diagnose
 from score.discovery.directions import Directions, assess_directions
 from score.discovery.methods import MethodTraits
 from score.discovery.regression import Regressions
-from score.discovery.serial_correlation import serial_columns
 from score.discovery.stability import Stability
-from score.discovery.table import coding_notes, with_sorted_levels
+from score.discovery.table import with_sorted_levels
 from score.estimators.forbidden import missing_edge_warnings
 
 # A column is skewed if both it and its residuals exceed this, after clipping 0.5% at each end.
@@ -29,7 +28,10 @@ TIED_SHARE = 0.5  # the share of rows at one value
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """An answer A (d, d) on the varying columns, with all that has been measured of it."""
+    """An answer A (d, d) on the varying columns, with all that has been measured of it.
+
+    The ``auxiliary`` columns are not the user's variables, and no warning names them.
+    """
 
     samples: Samples
     A: np.ndarray
@@ -38,10 +40,12 @@ class Review:
     models: Regressions
     diagnosis: Diagnosis
     directions: Directions
+    confounded: np.ndarray | None = None
+    auxiliary: Collection[int] = ()
 
     def notes(self) -> list[str]:
         undirected = "an undirected edge is listed in both directions, with directed = False"
-        return coding_notes(self.samples) + [undirected] * bool((self.A & self.A.T).any())
+        return [undirected] * bool((self.A & self.A.T).any())
 
     def warnings(self, cautions: list[str]) -> list[str]:
         """All warnings, from those that invalidate the graph down to those on unproven edges.
@@ -49,7 +53,6 @@ class Review:
         ``cautions`` are the warnings about the table itself, which come in the middle.
         """
         return [
-            *self.dependent_rows(),
             *self.cycle(),
             *self.forbidden_arrows(),
             *self.reverse_fits_better(),
@@ -62,16 +65,6 @@ class Review:
             *self.residuals(),
         ]
 
-    def dependent_rows(self) -> list[str]:
-        columns = [self.samples.names[j] for j in serial_columns(self.samples.values)]
-        if not columns:
-            return []
-        return [
-            f"neighbouring rows are correlated in {listing(map(repr, columns))}, but the methods "
-            "assume independent rows, and will join unrelated series; if this is a time series, "
-            f"take differences between rows (in pandas, .diff()){self._edges_at(columns)}"
-        ]
-
     def cycle(self) -> list[str]:
         arrows = self.A & ~self.A.T
         edges = self._describe_edges(np.argwhere(arrows & reachable(arrows).T))
@@ -79,12 +72,15 @@ class Review:
         return [f"{said}: {edges}"] if edges else []
 
     def forbidden_arrows(self) -> list[str]:
-        def unexplained(child: int, parents: tuple[int, ...]) -> float:
-            return self.models.fit(child, parents).share
+        def added(child: int, parents: tuple[int, ...], other: int) -> tuple[float, int]:
+            models = self.models
+            if {child, other} & {*self.auxiliary} or len(parents) >= models.most_parents:
+                return 0.0, 0
+            before, after = models.fit(child, parents), models.fit(child, (*parents, other))
+            return 1 - after.share / before.share, len(models.Z)
 
-        return missing_edge_warnings(
-            self.models.Z, self.A, self.known, self.samples.names, unexplained
-        )
+        X, names = self.samples.values, self.samples.names
+        return missing_edge_warnings(X, self.A, self.known, names, added, self.confounded)
 
     def reverse_fits_better(self) -> list[str]:
         edges = self._describe_edges(np.argwhere(self.directions.reverse_fits_better))
@@ -98,7 +94,7 @@ class Review:
         for j, (name, z) in enumerate(zip(self.samples.names, self.models.Z.T, strict=True)):
             counts = np.unique(z, return_counts=True)[1]
             parents = np.flatnonzero(self.A[:, j] & ~self.A[j]).tolist()[: self.models.most_parents]
-            if j in self.models.levels or len(counts) == 2:
+            if j in self.models.levels or j in self.auxiliary or len(counts) == 2:
                 continue
             if counts.max() > TIED_SHARE * len(z):
                 tied.append(name)
@@ -139,6 +135,7 @@ class Review:
         """List the edges by name, the strongest first unless they are ``ranked`` already."""
         names, effects = self.samples.names, self.diagnosis.effects
         pairs = [(i, j) for i, j in edges if i < j or not self.A[j, i]]
+        pairs = [edge for edge in pairs if not {*edge} & {*self.auxiliary}]
         if not ranked:
             pairs.sort(key=lambda edge: -effects[edge].strength if edge in effects else 0)
         marks = [(names[i], "—" if self.A[j, i] else "→", names[j]) for i, j in pairs]
@@ -152,6 +149,7 @@ def review(
     traits: MethodTraits,
     stability: Stability | None = None,
     n_jobs: int = 1,
+    auxiliary: Collection[int] = (),
 ) -> Review:
     """Measure an answer on ``samples``, whose columns all vary."""
     A, shown = np.asarray(found.adjacency) != 0, with_sorted_levels(samples)
@@ -159,7 +157,9 @@ def review(
         models = Regressions(shown.values, shown.levels)
         diagnosis = diagnose(models, A & ~A.T, shown.binary, n_jobs)
         directions = assess_directions(models, found, diagnosis, known, traits, stability, n_jobs)
-    return Review(samples, A, known, traits, models, diagnosis, directions)
+    return Review(
+        samples, A, known, traits, models, diagnosis, directions, found.confounded, auxiliary
+    )
 
 
 def _is_skewed(x: np.ndarray) -> bool:

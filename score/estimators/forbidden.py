@@ -5,7 +5,6 @@ arrow: one is forbidden, and the other goes against its order.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 
@@ -18,8 +17,11 @@ from score.core.prior import Constraints
 MIN_SHARE = 0.03
 CHANCE_FIT = 25.0
 
-#: Gives the residual variance of a column after a regression on some others.
-Unexplained = Callable[[int, tuple[int, ...]], float]
+MAX_ROWS = 3000
+
+#: Given a child, its parents and one more column: the share of the child's residual variance that
+#: this column explains, and the number of rows on which that was measured.
+Added = Callable[[int, tuple[int, ...], int], tuple[float, int]]
 
 
 class MissingEdgeWarning(DataWarning):
@@ -31,24 +33,29 @@ def missing_edge_warnings(
     A: np.ndarray,
     known: Constraints,
     names: Sequence[str],
-    unexplained: Unexplained | None = None,
+    added: Added | None = None,
+    confounded: np.ndarray | None = None,
 ) -> list[str]:
-    """A list of at most one warning, for the graph A (d, d) over the columns of X (n, d)."""
-    A, n = np.asarray(A) != 0, len(X)
-    varies = (X[0] != X).any(axis=0)
+    """A list of at most one warning, for the graph A (d, d) over the columns of X (n, d).
+
+    X may hold NaN. The pairs of ``confounded`` (d, d) are known to be dependent, and are skipped.
+    """
+    A, varies = np.asarray(A) != 0, np.nanmin(X, axis=0) < np.nanmax(X, axis=0)
     # Where tiers rule an arrow out, the method has had the other one to test.
     blocked = ~(known.allowed | known.before.T | A | A.T | np.eye(len(A), dtype=bool))
     blocked &= varies[:, None] & varies
+    if confounded is not None:
+        blocked &= np.asarray(confounded) == 0
     if not blocked.any():
         return []
-    unexplained, leads = unexplained or _additive(X), reachable(A)
+    added, leads = added or _additive(X), reachable(A)
     shares: dict[tuple[int, int], float] = {}
     for i, j in np.argwhere(blocked).tolist():
         # Given its parents, a variable is independent of all but its descendants.
         other, child = (j, i) if leads[j, i] else (i, j)
         parents = tuple(np.flatnonzero(A[:, child]).tolist())
-        if (j, i) not in shares and len(parents) < n // 3:
-            share = 1 - unexplained(child, (*parents, other)) / unexplained(child, parents)
+        if (j, i) not in shares:
+            share, n = added(child, parents, other)
             if share > max(MIN_SHARE, CHANCE_FIT / (n + CHANCE_FIT)):
                 shares[i, j] = share
     if not shares:
@@ -64,15 +71,19 @@ def missing_edge_warnings(
     return [f"dependent, but left with no edge where {arrows} is forbidden: {remedy}"]
 
 
-def _additive(X: np.ndarray) -> Unexplained:
+def _additive(X: np.ndarray) -> Added:
     # Imported here, so that importing the base class does not load Numba.
     from score.numerics.additive import AdditiveModels
 
-    models = AdditiveModels(X)
+    X = X[np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])]
 
-    @cache
-    def unexplained(child: int, parents: tuple[int, ...]) -> float:
-        fit = models.fit(child, parents)
-        return fit.rss / fit.df
+    def added(child: int, parents: tuple[int, ...], other: int) -> tuple[float, int]:
+        Z = X[:, [child, *parents, other]]
+        Z = Z[~np.isnan(Z).any(axis=1)]
+        if len(parents) >= len(Z) // 3 or not np.ptp(Z, axis=0).all():
+            return 0.0, len(Z)
+        models = AdditiveModels(Z)
+        before, after = (models.fit(0, range(1, len(parents) + k)) for k in (1, 2))
+        return 1 - (after.rss / after.df) / (before.rss / before.df), len(Z)
 
-    return unexplained
+    return added

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 
 import networkx as nx
 
@@ -17,10 +18,17 @@ def graphml(graph: nx.DiGraph) -> bytes:
     return buffer.getvalue()
 
 
-def dot_text(graph: nx.DiGraph) -> str:
-    """The graph has no name, because DoWhy refuses one that has."""
+def dot_text(graph: nx.DiGraph, confounded: Sequence[tuple[str, str]] = ()) -> str:
+    """The graph has no name, because DoWhy refuses one that has.
+
+    Confounded pairs go in the caption, because readers take an edge of any style for a cause.
+    """
     lines = ["digraph {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
-    for name, label in distinct_labels(graph).items():
+    labels = distinct_labels(graph)
+    if confounded:
+        pairs = "".join(f"\n{labels[a]} ↔ {labels[b]}" for a, b in confounded)
+        lines.append(f"  label={dot('A hidden common cause, and no edge:' + pairs)};")
+    for name, label in labels.items():
         shown = "" if one_line(name) == name else f" [label={dot(label)}]"
         lines.append(f"  {dot(name)}{shown};")
     for cause, effect, doubtful in graph.edges(data="direction_doubtful"):

@@ -5,11 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import lfilter
 
 import score
 from score.cli import main
-from score.discovery.serial_correlation import serial_columns
 from score.plugins import catalogue
 
 pytestmark = pytest.mark.filterwarnings("ignore::score.DataWarning")
@@ -96,39 +94,6 @@ def test_mostly_zero_columns_warn_with_their_edges(told):
     assert any("zero: 'a'" in text and text.endswith("'a' → 'b'") for text in said)
 
 
-def test_random_walks_are_the_first_warning_and_differences_mend_them():
-    walks = pd.DataFrame(normal(4, 300).T.cumsum(axis=0))
-    first = score.discover(walks).warnings[0]
-    assert "neighbouring rows" in first and "differences" in first and "→" in first
-    assert score.discover(walks.diff()[1:]).warnings == []
-
-
-@pytest.mark.parametrize("keys", ["x", "y", "group", "few", ["group", "x"], ["few", "group", "y"]])
-@pytest.mark.parametrize("ascending", [True, False])
-def test_a_sorted_table_has_independent_rows(keys, ascending):
-    for seed in range(5):
-        x, e, f, g = normal(4, 500, seed)
-        group, few = np.digitize(g, [-1, 0, 1]), (3 * x).round()
-        frame = pd.DataFrame(
-            {
-                "x": x,
-                "y": np.sin(3 * x) + e / 20,
-                "z": 9 * group + x + f,
-                "group": group,
-                "few": few,
-            }
-        )
-        assert serial_columns(frame.sort_values(keys, ascending=ascending).to_numpy()) == []
-
-
-@pytest.mark.parametrize("memory", [0.5, 1])
-def test_series_are_found_beside_a_clock_and_within_groups(memory):
-    e, noise = normal(2, 600)
-    series, t = lfilter([1], [1, -memory], e), np.arange(600)
-    for keys in ([], [t], [t // 200], [t // 200, t % 200]):
-        assert serial_columns(np.column_stack([noise, series, *keys])) == [1]
-
-
 TAKE_A_PRIOR = [
     "score",
     "cam",
@@ -184,6 +149,6 @@ def test_a_local_namesake_is_announced(tmp_path, monkeypatch, capfd):
     Path("baselines").mkdir()
     Path("baselines/score.py").write_text("def fit(X, *, seed):\n    return [[0, 0], [0, 0]]\n")
     pd.DataFrame(normal(2).T, columns=["a", "b"]).to_csv("data.csv")
-    assert main(["discover", "data.csv", "--out", "out"]) == 0
+    assert main(["discover", "data.csv", "--method", "score", "--out", "out"]) == 0
     assert capfd.readouterr().err.count("replaces the shipped score") == 1
     assert "replaces the shipped score" in Path("out/report.html").read_text()

@@ -17,12 +17,14 @@ class Content:
     summary: str
     edges: pd.DataFrame
     graph: nx.DiGraph
+    confounded: Sequence[tuple[str, str]]
     adjacency: pd.DataFrame
     stability: pd.DataFrame | None
     comparison: pd.DataFrame | None
     effects: Mapping[tuple[str, str], Effect]
     warnings: Sequence[str]
-    notes: Sequence[str]
+    table_notes: Sequence[str]
+    method_notes: Sequence[str]
     method: str
     citation: str
     settings: Mapping[str, Any]

@@ -16,14 +16,16 @@ _ALWAYS = (
     *("edges.csv", "edges.tex", "order.csv", "adjacency.csv", "report.html"),
     *("graph.graphml", "graph.dot", "graph.png", "graph.svg"),
 )
-_OPTIONAL = ("stability.csv", "agreement.csv")
+_OPTIONAL = ("stability.csv", "agreement.csv", "confounded.csv")
 FILES = (*_ALWAYS, *_OPTIONAL)
 
 
-def checked_folder(path: Path, *, stability: bool, agreement: bool, force: bool) -> OutputFolder:
+def checked_folder(
+    path: Path, *, stability: bool, agreement: bool, confounded: bool, force: bool
+) -> OutputFolder:
     """The folder, unless a run that has these tables would overwrite a file of the user's."""
     folder = OutputFolder(path, "discover", force)
-    folder.check([*_ALWAYS, *compress(_OPTIONAL, (stability, agreement))])
+    folder.check([*_ALWAYS, *compress(_OPTIONAL, (stability, agreement, confounded))])
     return folder
 
 
@@ -32,22 +34,24 @@ def save(content: Content, path: Path, force: bool = False) -> None:
         path,
         stability=content.stability is not None,
         agreement=content.comparison is not None,
+        confounded=bool(content.confounded),
         force=force,
     )
-    edges, graph = content.edges, content.graph
-    svg = image(graph, "svg")
+    edges, graph, pairs = content.edges, content.graph, content.confounded
+    svg = image(graph, "svg", pairs)
     files: dict[str, str | bytes] = {
         "edges.csv": table_csv(edges),
         "edges.tex": edges_latex(edges, list(graph)),
         "order.csv": table_csv(pd.DataFrame({"variable": list(graph)})),
         "adjacency.csv": matrix_csv(content.adjacency.to_numpy(), list(content.adjacency)),
         "graph.graphml": graphml(graph),
-        "graph.dot": dot_text(graph),
-        "graph.png": image(graph, "png"),
+        "graph.dot": dot_text(graph, pairs),
+        "graph.png": image(graph, "png", pairs),
         "graph.svg": svg,
         "report.html": report_html(content, svg),
     }
-    optional = zip(_OPTIONAL, (content.stability, content.comparison), strict=True)
+    confounded = pd.DataFrame(pairs, columns=["variable", "confounded_with"]) if pairs else None
+    optional = zip(_OPTIONAL, (content.stability, content.comparison, confounded), strict=True)
     files |= {name: table_csv(table) for name, table in optional if table is not None}
     # An earlier run's optional tables would be taken for this graph's.
     folder.write(files, obsolete=[name for name in _OPTIONAL if name not in files])

@@ -49,7 +49,8 @@ def report_html(content: Content, svg: bytes) -> str:
 def notebook_html(content: Content) -> str:
     edges = readable(content.edges[:_NOTEBOOK_ROWS], list(content.graph))
     more = max(0, len(content.edges) - _NOTEBOOK_ROWS)
-    return _render("notebook.html", content, image(content.graph, "svg"), edges=edges, more=more)
+    svg = image(content.graph, "svg", content.confounded)
+    return _render("notebook.html", content, svg, edges=edges, more=more)
 
 
 def _render(template: str, content: Content, svg: bytes, **values: Any) -> str:

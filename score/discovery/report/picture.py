@@ -4,7 +4,7 @@ import io
 import textwrap
 import unicodedata
 import warnings
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
@@ -26,10 +26,11 @@ from score.writing.escaping import distinct_labels
 _FONT = 10.0
 _MARGIN = 12.0
 _INK, _LINE, _FILL, _MUTED = "#1c2733", "#0b5c94", "#e7f1f9", "#66727e"
-_DOUBT = "#b35c00"
+_DOUBT, _CONFOUNDED = "#b35c00", "#7b3f98"
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS", "WenQuanYi Zen Hei")
 _MAX_PIXELS = 30e6
 _DASHED, _DOTTED = (0, (4, 3)), (0, (1.6, 1.4))
+_BOW = 14.0  # how far the arc of a confounded pair is lifted
 
 
 @dataclass
@@ -41,11 +42,11 @@ class _Box:
     y: float = 0.0
 
 
-def image(graph: nx.DiGraph, kind: str) -> bytes:
+def image(graph: nx.DiGraph, kind: str, confounded: Sequence[tuple[str, str]] = ()) -> bytes:
     """The picture as "png" or "svg". The SVG keeps text as text, for the viewer's own fonts."""
     buffer = io.BytesIO()
     with matplotlib.style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "score"}]):
-        figure = plot_graph(graph, Figure())
+        figure = plot_graph(graph, Figure(), confounded)
         width, height = figure.get_size_inches()
         dpi = min(150, (_MAX_PIXELS / (width * height)) ** 0.5, 30_000 / max(width, height))
         undated = {"Date": None} if kind == "svg" else None
@@ -54,21 +55,24 @@ def image(graph: nx.DiGraph, kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def plot_graph(graph: nx.DiGraph, target: Figure | Axes) -> Figure:
+def plot_graph(
+    graph: nx.DiGraph, target: Figure | Axes, confounded: Sequence[tuple[str, str]] = ()
+) -> Figure:
     """Draw the nodes in the graph's own order. A figure is resized; an Axes is fitted into."""
     installed = {font.name for font in fontManager.ttflist}
     family = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed), "sans-serif"]
     boxes = {name: _box(label, family) for name, label in distinct_labels(graph, _wrapped).items()}
     for name, box in boxes.items():  # room for the arrowheads
         box.height = max(box.height, min(6 + 6 * graph.in_degree[name], 54))
-    placement = place(list(graph), list(graph.edges), {v: box.height for v, box in boxes.items()})
+    heights = {name: box.height for name, box in boxes.items()}
+    placement = place(list(graph), [*graph.edges, *confounded], heights)
     spans, width, height = _place_layers(placement, boxes)
     alone = [boxes[name] for name in graph if name not in placement.layer]
     captions = []
     if alone:
         captions.append(("No edges", height + 16))
         width, height = _place_rows(alone, max(width, 320, 40 * np.sqrt(len(alone))), height + 28)
-    for caption in _legend(graph):
+    for caption in _legend(graph, confounded):
         captions.append((caption, height + 14))
         width, height = max(width, 4.5 * len(caption)), height + 16
     extent = np.array([width, height]) + 2 * _MARGIN
@@ -104,7 +108,7 @@ def _ignoring_missing_glyphs() -> Iterator[None]:
         yield
 
 
-def _legend(graph: nx.DiGraph) -> Iterator[str]:
+def _legend(graph: nx.DiGraph, confounded: Sequence[tuple[str, str]]) -> Iterator[str]:
     if any(
         doubtful and not graph.has_edge(b, a)
         for a, b, doubtful in graph.edges(data="direction_doubtful")
@@ -112,6 +116,8 @@ def _legend(graph: nx.DiGraph) -> Iterator[str]:
         yield "Orange, with a hollow head: the direction is doubtful"
     if any("direction_stability" in edge for edge in graph.edges.values()):
         yield "Dashed: in under half of the resamples"
+    if confounded:
+        yield "Purple and dashed, with two heads: a hidden common cause, and no edge"
 
 
 def _wrapped(label: str) -> str:
@@ -178,29 +184,31 @@ def _draw_edges(
         return box.x + side * box.width / 2, box.y + step * slot
 
     for (a, b), route in placement.routes.items():
+        forward, backward = graph.has_edge(a, b), graph.has_edge(b, a)
+        confounded = not (forward or backward)
+        bow = _BOW * confounded
         start, end = port(a, 1, route[1]), port(b, -1, route[-2])
         heights = [start[1], *(placement.y[v] for v in route[1:-1]), end[1]]
         points, codes = [start], [Path.MOVETO]
         for (u, v), (y0, y1) in zip(pairwise(route), pairwise(heights), strict=True):
             x0, x1 = spans[placement.layer[u], 1] + 1, spans[placement.layer[v], 0] - 8
+            x0 += 7 * confounded  # room for the second head
             middle = (x0 + x1) / 2
-            points += [(x0, y0), (middle, y0), (middle, y1), (x1, y1)]
+            points += [(x0, y0), (middle - bow, y0 - bow), (middle + bow, y1 - bow), (x1, y1)]
             codes += [Path.LINETO, *[Path.CURVE4] * 3]
-        forward, backward = graph.has_edge(a, b), graph.has_edge(b, a)
-        edge = graph.edges[(a, b) if forward else (b, a)]
+        edge = {} if confounded else graph.edges[(a, b) if forward else (b, a)]
         share = edge.get("stability" if forward and backward else "direction_stability", 1)
         doubtful = forward != backward and edge.get("direction_doubtful", False)
         colour = _MUTED if forward and backward else _DOUBT if doubtful else _LINE
         path = Path([*points, end], [*codes, Path.LINETO])
         stroke: dict[str, Any] = {
             "linewidth": zoom * (1 if len(placement.routes) < 80 else 0.6),
-            "edgecolor": colour,
+            "edgecolor": _CONFOUNDED if confounded else colour,
         }
-        style = _DASHED if share < 0.5 else _DOTTED if doubtful else "-"
+        style = _DASHED if confounded or share < 0.5 else _DOTTED if doubtful else "-"
         ax.add_artist(PathPatch(path, fill=False, linestyle=style, **stroke))
-        if forward != backward:  # The head is its own patch, so that it is never dashed.
-            (x, y), back = (end, -7) if forward else (start, 7)
+        # A head is its own patch, so that it is never dashed.
+        for (x, y), back in [(end, -7)] * (not backward) + [(start, 7)] * (not forward):
             head = [(x, y), (x + back, y - 2.8), (x + back, y + 2.8)]
-            ax.add_artist(
-                Polygon(head, facecolor="white" if doubtful else colour, zorder=1.5, **stroke)
-            )
+            fill = "white" if doubtful else stroke["edgecolor"]
+            ax.add_artist(Polygon(head, facecolor=fill, zorder=1.5, **stroke))
