@@ -14,8 +14,8 @@ from score.core.parallel import blas_threads
 from score.core.prior import Constraints
 from score.discovery.diagnostics import Diagnosis, diagnose
 from score.discovery.directions import Directions, assess_directions
-from score.discovery.methods import MethodTraits
-from score.discovery.regression import Regressions
+from score.discovery.methods import DEFAULT_METHOD, MethodTraits
+from score.discovery.regression import Regressions, observed
 from score.discovery.stability import Stability
 from score.discovery.table import with_sorted_levels
 from score.estimators.forbidden import missing_edge_warnings
@@ -24,6 +24,7 @@ from score.estimators.forbidden import missing_edge_warnings
 # By this measure, a Gumbel variable has a skewness of 1.0, and a log-normal one about 3.
 SKEW = 1.5
 TIED_SHARE = 0.5  # the share of rows at one value
+_DEFAULT = f"the default method, {DEFAULT_METHOD}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +74,9 @@ class Review:
 
     def forbidden_arrows(self) -> list[str]:
         def added(child: int, parents: tuple[int, ...], other: int) -> tuple[float, int]:
-            models = self.models
-            if {child, other} & {*self.auxiliary} or len(parents) >= models.most_parents:
+            ours = {child, other} & {*self.auxiliary}
+            models = None if ours else self.models.among([child, *parents, other])
+            if models is None or len(parents) >= models.most_parents:
                 return 0.0, 0
             before, after = models.fit(child, parents), models.fit(child, (*parents, other))
             return 1 - after.share / before.share, len(models.Z)
@@ -85,13 +87,15 @@ class Review:
     def reverse_fits_better(self) -> list[str]:
         edges = self._describe_edges(np.argwhere(self.directions.reverse_fits_better))
         said = f"the opposite direction fits the data better than {edges}"
-        return [f"{said}; compare with --method score_flex"] if edges else []
+        # A method that models the noise as the default does has nothing to gain from it.
+        flexible = self.traits.varying_noise and self.traits.any_noise
+        return [said + f"; compare with {_DEFAULT}" * (not flexible)] if edges else []
 
     def skew(self) -> list[str]:
         if self.traits.any_noise:
             return []
-        skewed, tied = [], []
-        for j, (name, z) in enumerate(zip(self.samples.names, self.models.Z.T, strict=True)):
+        skewed, tied, columns = [], [], map(observed, self.models.Z.T)
+        for j, (name, z) in enumerate(zip(self.samples.names, columns, strict=True)):
             counts = np.unique(z, return_counts=True)[1]
             parents = np.flatnonzero(self.A[:, j] & ~self.A[j]).tolist()[: self.models.most_parents]
             if j in self.models.levels or j in self.auxiliary or len(counts) == 2:
@@ -106,7 +110,7 @@ class Review:
         ]
         return [
             f"{kind}: {listing(map(repr, names))}; the method may join such columns where they "
-            f"are independent, so {remedy}, or use --method score_flex{self._edges_at(names)}"
+            f"are independent, so {remedy}, or use {_DEFAULT}{self._edges_at(names)}"
             for names, kind, remedy in found
             if names
         ]
@@ -122,8 +126,8 @@ class Review:
         edges = self._describe_edges(self.diagnosis.dependent, ranked=True)
         return [
             f"the effect's residuals depend on the cause in {edges}: the noise may not be "
-            "additive, a cause may be missing, or the edge may be reversed; --method score_flex "
-            "models noise that varies"
+            f"additive, a cause may be missing, or the edge may be reversed; {_DEFAULT}, models "
+            "noise that varies"
         ]
 
     def _edges_at(self, names: Iterable[str]) -> str:
@@ -155,7 +159,7 @@ def review(
     A, shown = np.asarray(found.adjacency) != 0, with_sorted_levels(samples)
     with blas_threads(1):
         models = Regressions(shown.values, shown.levels)
-        diagnosis = diagnose(models, A & ~A.T, shown.binary, n_jobs)
+        diagnosis = diagnose(models, A & ~A.T, shown.binary, n_jobs, auxiliary)
         directions = assess_directions(models, found, diagnosis, known, traits, stability, n_jobs)
     return Review(
         samples, A, known, traits, models, diagnosis, directions, found.confounded, auxiliary
