@@ -1,5 +1,6 @@
 """What a table's shape and names must satisfy. These are checked before any cell is read."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from score.core.errors import InputError
@@ -26,12 +27,17 @@ def check_size(n: int, d: int) -> None:
         )
 
 
+def composed(text: str) -> str:
+    """The text with each accent joined to its letter, so that both ways of storing é are one."""
+    return unicodedata.normalize("NFC", text)
+
+
 def check_names(names: Iterable[str]) -> None:
     """Refuse a name that two columns share."""
     first: dict[str, int] = {}
     for j, name in enumerate(names):
-        if first.setdefault(name, j) != j:
+        if (earlier := first.setdefault(composed(name), j)) != j:
             raise InputError(
-                f"the name {name!r} is repeated, in columns {first[name] + 1} and {j + 1}; "
+                f"the name {name!r} is repeated, in columns {earlier + 1} and {j + 1}; "
                 "rename one of them"
             )

@@ -42,9 +42,9 @@ def text_grid(lines: list[str], widest: int = MAX_WIDTH) -> Grid:
     sample = list(islice(filter(str.strip, lines), 60))
     if declared := sample and re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):
         rest = ("\n" if line == sample[0] else line for line in lines)
-        return Grid(_split(rest, declared[1]), declared[1])
+        return Grid(split_rows(rest, declared[1]), declared[1])
     delimiter = _find_delimiter(sample)
-    return Grid(_split(lines, delimiter), delimiter)
+    return Grid(split_rows(lines, delimiter), delimiter)
 
 
 def sheet_grid(file: IO[bytes], sheet: str | None = None) -> Grid:
@@ -91,7 +91,7 @@ def _sheet_rows(page: Any, seen: Counter[str], packed: int) -> Iterator[Row]:
                 yield Row(line, cells)
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -111,7 +111,7 @@ def _find_delimiter(sample: list[str]) -> str:
     scores = {}
     for delimiter in _DELIMITERS:
         try:
-            rows = [row.cells for row in _split(sample, delimiter)]
+            rows = [row.cells for row in split_rows(sample, delimiter)]
         except InputError:  # with the wrong delimiter, a long line is one oversized cell
             continue
         if not rows:  # nothing but delimiters

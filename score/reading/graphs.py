@@ -12,6 +12,7 @@ import pandas as pd
 
 from score.core.errors import DataWarning, InputError, listing, unknown
 from score.core.graphs import check_adjacency
+from score.core.limits import composed
 from score.reading.arrays import check_parquet, load_npy
 from score.reading.cells import Row, sheet_grid, text_grid
 from score.reading.edges import (
@@ -90,7 +91,8 @@ def read_weighted_graph(
 
 def _matrix(parsed: ParsedGraph, names: Sequence[str] | None) -> pd.DataFrame:
     mentioned = dict.fromkeys([*parsed.variables, *(n for e in parsed.edges for n in e[1:3])])
-    labels = list(mentioned) if names is None else [str(name) for name in names]
+    spellings = {composed(name): name for name in mentioned}
+    labels = [str(name) for name in (spellings.values() if names is None else names)]
     check_variables(len(labels))
     notes = ["the matrix has no names, so its variables are x0, x1 and so on"]
     notes *= parsed.kind == "bare"

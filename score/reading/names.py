@@ -1,10 +1,9 @@
 """Match the names that a user gives to a table's columns."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 from score.core.errors import InputError, unknown
-from score.core.limits import check_names
+from score.core.limits import check_names, composed
 from score.writing.escaping import from_spreadsheet_cell
 
 
@@ -48,4 +47,4 @@ def choose_columns(
 
 
 def _normalized(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", from_spreadsheet_cell(name)).split())
+    return " ".join(composed(from_spreadsheet_cell(name)).split())

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from score.core.errors import InputError
+from score.core.limits import composed
 
 _MISSING = re.compile(
     r"|-{1,2}|[.?*–—]|n/?a|n\.a\.|<na>|nat|null|none|missing|#(n/a|div/0!|value!|num!|ref!|name\?)"
@@ -43,14 +44,14 @@ class Style:
     words: bool = False
 
     def value(self, cell: str) -> float | str:
-        """The number in a cell; NaN if it is marked missing; else its text."""
+        """The number in a cell; NaN if it is marked missing; else its text, accents composed."""
         text = _plain(cell).replace(self.unit, "", 1).strip()
         stray = self.fractional and self.decimal not in text and _OTHER[self.decimal] in text
         if _NUMERAL[self.decimal].fullmatch(text) and not stray:
             return float(re.sub(f"[{_OTHER[self.decimal]} ']", "", text).replace(",", "."))
         if self.words and text.lower() == "none":
             return cell
-        return np.nan if is_missing(text) else _WORDS.get(text.lower(), cell)
+        return np.nan if is_missing(text) else _WORDS.get(text.lower(), composed(cell))
 
     def values(self, cells: Sequence[str]) -> np.ndarray:
         """``value`` for a column: floats, or objects if any cell is text."""

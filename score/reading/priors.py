@@ -8,7 +8,7 @@ from score.core.errors import InputError, unknown
 from score.core.prior import Prior
 from score.reading.documents import document_in, document_text
 from score.reading.sources import Source, opened
-from score.reading.tetrad import is_knowledge, knowledge
+from score.reading.tetrad_knowledge import is_knowledge, knowledge
 
 _KEYS = ("required", "forbidden", "tiers", "roots", "leaves")
 _NOTHING = ("", "~", "null")

@@ -11,6 +11,7 @@ from score.core.errors import InputError
 from score.core.limits import check_size
 from score.reading.arrays import Choose, read_npy, read_parquet
 from score.reading.cells import MAX_WIDTH, Grid, Row, sheet_grid, text_grid
+from score.reading.covariance import refuse_covariance_rows, refuse_covariance_text
 from score.reading.layout import INDEX_NAME, find_layout
 from score.reading.names import choose_columns
 from score.reading.numerals import Style, find_styles, is_number, is_whole
@@ -89,11 +90,13 @@ def read_table(
         if kind in ("parquet", "npy"):
             frame = (read_npy if kind == "npy" else read_parquet)(file, choose)
         elif kind == "xlsx":
-            frame = _read_grid(sheet_grid(file, sheet), 0, choose, header, decimal)
+            grid = Grid(refuse_covariance_rows(sheet_grid(file, sheet).rows), None)
+            frame = _read_grid(grid, 0, choose, header, decimal)
         else:
             lines, encoding = text_lines(file)
             numbered = sum(map(bool, map(re.compile(r"\d").search, lines)))
             grid = text_grid(lines, MAX_WIDTH if columns is None else 10 * MAX_WIDTH)
+            refuse_covariance_text(lines)
             frame = _read_grid(grid, numbered - _HEAD, choose, header, decimal)
             if encoding == "cp1252" and not all(map(str.isascii, lines)):
                 frame.attrs["notes"].insert(

@@ -24,13 +24,13 @@ def told(tmp_path, monkeypatch):
     Path("baselines").mkdir()
 
     def run(data, edges, declares="", odds=None, **more):
-        first = [float(column[0]) for column in data.values()]
+        largest = [float(column.max()) for column in data.values()]
         index = {name: j for j, name in enumerate(data)}
         Path("baselines/told.py").write_text(f"""
 import numpy as np, score
 {declares}
 def fit(X, *, seed, prior=None):
-    at = [list(X[0]).index(value) for value in {first}]
+    at = [list(X.max(axis=0)).index(value) for value in {largest}]
     A, W = np.zeros((2, len(at), len(at)))
     for k, (i, j) in enumerate({[(index[a], index[b]) for a, b in edges]}):
         A[at[i], at[j]], W[at[j], at[i]] = 1, -{odds or [0] * len(edges)}[k]

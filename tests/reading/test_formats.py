@@ -3,9 +3,11 @@
 import io
 import json
 import re
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -180,6 +182,81 @@ def test_tetrad_knowledge(file):
     assert set(prior.forbidden) == {("x1", "b"), ("a", "b"), ("x1", "x2"), ("x2", "x1")}
     with pytest.raises(InputError, match="line 3"):
         read_prior(file("/knowledge\nforbiddirect\na b c\n"))
+
+
+def test_tetrad_knowledge_with_commas_keeps_the_spaces_in_names(file):
+    text = (
+        '/knowledge comma\naddtemporal\n0* rain fall, "wind, max"\n1 mud depth,\n2\n'
+        "forbiddengroup\nmud depth\n2 pm, delay\nrequiredirect\nrain fall , mud depth\n"
+    )
+    prior = read_prior(file(text))
+    assert prior.tiers == [["rain fall", "wind, max"], ["mud depth"]]
+    assert prior.required == [("rain fall", "mud depth")]
+    assert {("mud depth", "2 pm"), ("wind, max", "rain fall")} < set(prior.forbidden)
+    dotted = read_prior(
+        file("/knowledge\nrequireddirect\nrain.fall a*b\n"), ["rain fall", "a*b", "ab"]
+    )
+    assert dotted.required == [("rain fall", "a*b")]
+
+
+def test_tetrad_tier_structures_do_not_constrain_each_other(file):
+    exams = "tierstructure Spring exams\n0 a\n1* b c\n"
+    assert read_prior(file(f"/knowledge\naddtemporal\n{exams}")).tiers == [["a"], ["b", "c"]]
+    prior = read_prior(file(f"addtemporal\n1 d\n2 a\n{exams}TierStructure\n0 e\n1 c\n"))
+    assert prior.tiers == [["d"], ["a"]]
+    assert sorted(map("".join, prior.forbidden)) == ["ba", "bc", "ca", "cb", "ce"]
+    with pytest.raises(InputError, match="'a' is in two tiers"):
+        read_prior(file(f"addtemporal\n1 d\n{exams}2 a\n"))
+
+
+def test_a_required_edge_is_an_exception_to_tetrads_general_rules_only(file):
+    rules = "addtemporal\n1* a b\nforbiddengroup\na b\nc\nrequiredirect\na b\na c\n"
+    assert sorted(read_prior(file(rules)).forbidden) == [("b", "a"), ("b", "c")]
+    with pytest.raises(InputError, match="'a' → 'c' is also forbidden"):
+        read_prior(file(rules + "forbiddirect\na c\n")).constraints(list("abc"))
+
+
+TRIANGLE = "300\nv0\tv1\tv2\n1.000\n0.737\t1.000\n-.595\t0.806\t1.000\n"
+SAMPLES = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 25))).add_prefix("v")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        (Path(__file__).parents[1] / "data/untidy/covariance.txt").read_text(),
+        "// from a paper\n/Covariance\n" + TRIANGLE.replace("\t", "  ") + "\n/knowledge\n",
+        TRIANGLE.replace("\t", ","),
+        TRIANGLE.replace("\t", ";").replace(".", ","),
+        "164\nx y\n2.5\n.62 1\n",
+        "name,a b,c,d\na b,1,,\nc,0.5,1,\nd,0.2,0.1,1\n",
+        SAMPLES.cov().to_csv(),
+        "50\n" + SAMPLES.corr().to_csv(index=False, sep="\t"),
+    ],
+    ids=range(8),
+)
+def test_a_covariance_matrix_is_refused_as_one(file, text):
+    with pytest.raises(InputError, match="covariance or correlation matrix"):
+        read_table(file(text))
+
+
+def test_a_covariance_matrix_in_a_workbook_is_refused_too(file):
+    SAMPLES.iloc[:, :3].cov().to_excel(book := io.BytesIO())
+    with pytest.raises(InputError, match="covariance or correlation matrix"):
+        read_table(file(book.getvalue()))
+
+
+def test_a_square_table_and_a_table_of_lags_are_samples(file):
+    lags = pd.DataFrame({f"lag{k}": SAMPLES.v0.abs().shift(k) for k in range(4)})
+    for frame in (SAMPLES[:25].abs(), lags):
+        assert read_table(file(frame.to_csv(index=False))).shape == frame.shape
+
+
+def test_both_ways_of_storing_an_accent_are_one_level_and_one_name(file):
+    assert read_table(Path(__file__).parents[1] / "data/untidy/accents.csv").site.nunique() == 2
+    graph = read_graph(file("cause,effect\nrain,caf\u00e9\ncafe\u0301,queue\n"))
+    assert graph.to_numpy().tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 0]]
+    with pytest.raises(InputError, match="repeated, in columns 1 and 2"):
+        read_table(file("caf\u00e9,cafe\u0301\n0.5,1.5\n2.5,0.1\n"))
 
 
 def table(header, rows):

@@ -150,7 +150,7 @@ def test_a_prior_keeps_names_as_typed(file):
         ("requried: []", "did you mean 'required'"),
         ("required: [a, b]", "'a' is not an edge"),
         ("tiers: [a, b]", "'a' is not a tier"),
-        ("a,b\nb,c", "keys required, forbidden and tiers"),
+        ("a,b\nb,c", "keys required, forbidden, tiers"),
     ],
 )
 def test_a_bad_prior_is_refused(file, text, message):
