@@ -71,6 +71,9 @@ def find_layout(head: list[Row], header: bool | None, ragged: bool) -> Layout:
                 f"lines {row.line} and {above.line} both look like a header (names and units, "
                 "or two levels of names); keep one row of names"
             )
+    if len(head) > start + 1 and all(map(is_missing, head[start].cells)):  # dashes, for no units
+        notes.append(f"skipped line {head[start].line}, which holds no value")
+        start += 1
     names = _names(above, head[start:], width, ragged)
     return Layout(start, names, len(names), notes)
 

@@ -35,6 +35,7 @@ class Style:
     """How one column writes its numbers: the decimal mark, and a sign such as % on each.
 
     fractional: nearly all cells have decimals, so a 1,234 among 1.233 and 1.235 is a typing error.
+    That does not hold where other cells group their thousands, as 1,233.5 does.
     words: the column is text, so "none" is a level, as in none, low, high, and not a gap.
     """
 
@@ -110,6 +111,7 @@ def find_styles(
         unit = next((u for u in _UNITS if numbers and all(u in cell for cell in numbers)), "")
         mark = mark or "."
         fractional = sum(mark in cell for cell in numbers) > 0.8 * len(numbers)
+        fractional &= not any("." in cell and "," in cell for cell in numbers)
         words = not any(map(is_number, cells)) and not all(map(is_missing, cells))
         styles.append(Style(mark, unit, fractional and decimal is None, words))
     return styles

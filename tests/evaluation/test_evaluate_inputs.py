@@ -64,7 +64,7 @@ def test_a_fit_in_all_its_forms(names):
     data = score.simulate("ER1", d=4, n=150, seed=1)
     X = data.samples.to_numpy() if names is None else data.samples.set_axis(names, axis=1)
     truth = data.adjacency if names is None else pd.DataFrame(data.adjacency, names, names)
-    found, model = score.discover(X, n_jobs=1), score.SCORE().fit(X)
+    found, model = score.discover(X, "score", n_jobs=1), score.SCORE().fit(X)
     shuffled = truth if names is None else truth.iloc[::-1, ::-1]
     expected = score.evaluate(data.adjacency, model.adjacency_, model.order_)
     assert score.evaluate(shuffled, model) == expected

@@ -259,6 +259,16 @@ def test_both_ways_of_storing_an_accent_are_one_level_and_one_name(file):
         read_table(file("caf\u00e9,cafe\u0301\n0.5,1.5\n2.5,0.1\n"))
 
 
+def test_a_whole_number_among_grouped_thousands_is_a_number(file):
+    text = "a\tb\n" + "1,797.5\t0.5\n" * 9 + "1,636\t0.25\n"
+    assert read_table(file(text)).a.tolist() == [1797.5] * 9 + [1636]
+
+
+def test_a_row_of_dashes_under_the_header_is_no_sample(file):
+    frame = read_table(file("a,b\n-,-\n0.5,1.5\n2.5,\n"))
+    assert frame.a.tolist() == [0.5, 2.5] and "skipped line 2" in frame.attrs["notes"][0]
+
+
 def table(header, rows):
     return "".join(",".join(map(str, row)) + "\n" for row in [header, *rows])
 

@@ -108,7 +108,8 @@ def test_pickles_of_the_second_release_open_whole(tmp_path):
     assert unpickled("ScoreFlex", V2).estimate_.adjacency.any()
     data, estimate, found = (unpickled(name, V2) for name in ("Dataset", "Estimate", "Discovery"))
     assert score.evaluate(data.adjacency, estimate)["recall"] > 0
-    assert isinstance(unpickled("Prior", V2), score.Prior)
+    assert unpickled("Prior", V2).roots == unpickled("Prior", V2).leaves == ()
+    assert found.confounded == []
     assert found.edges == [("x1", "x2"), ("x1", "x3"), ("x3", "x0")]
     found.save(tmp_path)
     assert "x3" in (tmp_path / "report.html").read_text(encoding="utf-8")

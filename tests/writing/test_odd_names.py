@@ -53,14 +53,16 @@ def test_a_number_that_names_two_columns_is_refused(labels):
 def test_a_number_with_one_reading_is_taken(labels, edge):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=labels)
     prior = score.Prior(required=[edge])
-    assert score.discover(frame, prior=prior).edges == [tuple(map(str, edge))]
+    assert score.discover(frame, "score", prior=prior).edges == [tuple(map(str, edge))]
     assert np.argwhere(score.SCORE(prior=prior).fit(frame).adjacency_).tolist() == [[2, 0]]
 
 
 @pytest.mark.filterwarnings("ignore::score.DataWarning")
 def test_every_output_shows_alike_names_apart(tmp_path):
     a, e, f = np.random.default_rng(0).normal(size=(3, 100))
-    result = score.discover({"a b": a, "a\nb": a**2 + e / 3, "a\rb": np.sin(2 * a) + f / 5})
+    result = score.discover(
+        {"a b": a, "a\nb": a**2 + e / 3, "a\rb": np.sin(2 * a) + f / 5}, "score"
+    )
     result.save(tmp_path)
     for name in ("report.html", "graph.svg"):
         text = (tmp_path / name).read_text("utf-8")

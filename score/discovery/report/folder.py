@@ -50,7 +50,7 @@ def save(content: Content, path: Path, force: bool = False) -> None:
         "graph.svg": svg,
         "report.html": report_html(content, svg),
     }
-    confounded = pd.DataFrame(pairs, columns=["variable", "confounded_with"]) if pairs else None
+    confounded = pd.DataFrame(pairs, columns=["from", "to"]) if pairs else None
     optional = zip(_OPTIONAL, (content.stability, content.comparison, confounded), strict=True)
     files |= {name: table_csv(table) for name, table in optional if table is not None}
     # An earlier run's optional tables would be taken for this graph's.

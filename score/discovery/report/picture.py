@@ -186,7 +186,7 @@ def _draw_edges(
     for (a, b), route in placement.routes.items():
         forward, backward = graph.has_edge(a, b), graph.has_edge(b, a)
         confounded = not (forward or backward)
-        bow = _BOW * confounded
+        bow = _BOW * (confounded and len(route) == 2)  # a longer one bends around the boxes
         start, end = port(a, 1, route[1]), port(b, -1, route[-2])
         heights = [start[1], *(placement.y[v] for v in route[1:-1]), end[1]]
         points, codes = [start], [Path.MOVETO]
