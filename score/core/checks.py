@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from score.core.collinearity import check_collinearity
-from score.core.columns import ID_NAME, as_numbers, by_first_appearance
+from score.core.columns import ID_NAME, MAX_LEVELS, as_numbers, renumbered
 from score.core.errors import LEAVE_OUT, DataWarning, InputError, listing
 from score.core.limits import MIN_ROWS
 
@@ -25,7 +25,7 @@ RARE_LEVEL = 5  # rows
 OUTLIER = 6
 
 # Names that mean an ID only on a column that also counts the rows.
-_COUNTER_NAME = re.compile(
+COUNTER_NAME = re.compile(
     r"(?i)((pat|p|s|u|user|row|subj|subject|case)id|index|idx|key|#|nr?|num|number|(row|obs|observation|record|case|serial|sample"
     r"|subject|patient|participant|respondent)[\W_]*(s|names?|num|number|nr|index|#)?"
     r"|(.*[\W_])?no)\.?"
@@ -43,6 +43,7 @@ class TableWarning(DataWarning):
 class Samples:
     """Checked data: float64 ``values`` (n, d), the columns' ``names``, and ``constant`` (d,).
 
+    A gap is NaN, and there are gaps only if the method models them.
     levels: by position, the levels of each column that holds codes 0, 1, … for three or more.
     binary: likewise for text of two levels, which every method takes as the numbers 0 and 1.
     Levels are numbered as they first appear, so their names and declared order change nothing.
@@ -57,13 +58,14 @@ class Samples:
     affected_columns: dict[str, list[str]] = field(default_factory=dict)
 
 
-def check_samples(X: Any, categories: bool | Sequence[int] = False) -> Samples:
+def check_samples(X: Any, categories: bool | Sequence[int] = False, gaps: bool = False) -> Samples:
     """Copy an array or a table, refusing what cannot be used and warning of what is doubtful.
 
     categories: whether the method models categories. A list of positions means True, and also
-    marks those numeric columns as categorical.
+    marks those numeric columns as categorical, with any number of levels.
+    gaps: whether the method takes NaN as a missing cell.
     """
-    samples, cautions = inspect_samples(X, categories=categories)
+    samples, cautions = inspect_samples(X, "use" if gaps else "refuse", categories)
     coded = [
         f"{samples.names[j]!r} ({no!r} is 0, {yes!r} is 1)"
         for j, (no, yes) in samples.binary.items()
@@ -76,21 +78,37 @@ def check_samples(X: Any, categories: bool | Sequence[int] = False) -> Samples:
 
 
 def inspect_samples(
-    X: Any, drop_missing: bool = False, categories: bool | Sequence[int] = False
+    X: Any, missing: str = "refuse", categories: bool | Sequence[int] = False
 ) -> tuple[Samples, list[str]]:
-    """``check_samples``, with the warnings returned as text, the most serious first."""
+    """``check_samples``, with the warnings returned as text, the most serious first.
+
+    missing: "use" keeps gaps as NaN, "drop" drops their rows, and "refuse" refuses them.
+    """
     values, names, labels = as_numbers(X, categories)
-    values, dropped = _complete_rows(values, names, drop_missing)
+    return inspect_values(values, names, labels, missing, categories is not False)
+
+
+def inspect_values(
+    values: np.ndarray,
+    names: list[str],
+    labels: dict[int, list[str]],
+    missing: str,
+    categories: bool,
+) -> tuple[Samples, list[str]]:
+    """``inspect_samples`` for what ``as_numbers`` gives, which this changes."""
+    if missing == "use":
+        dropped = _mark_gaps(values, names)
+    else:
+        values, dropped = _complete_rows(values, names, missing == "drop")
     # Number the levels again, because a dropped row may have been a level's first or only one.
     for j in labels:
-        values[:, j], kept = by_first_appearance(values[:, j].tolist())
-        labels[j] = [labels[j][int(code)] for code in kept]
+        values[:, j], labels[j] = renumbered(values[:, j], labels[j])
     n, d = values.shape
     numeric = ~np.isin(np.arange(d), list(labels))
-    sorted_columns = np.sort(values.T)
-    distinct = 1 + (sorted_columns[:, 1:] != sorted_columns[:, :-1]).sum(axis=1)
+    sorted_columns = [x[~np.isnan(x)] for x in np.sort(values.T)]
+    distinct = np.array([1 + np.count_nonzero(x[1:] != x[:-1]) for x in sorted_columns])
     # A column that varies only in its last digit, by rounding, counts as constant.
-    low, high = sorted_columns[:, 0] / 2, sorted_columns[:, -1] / 2
+    low, high = np.transpose([x[[0, -1]] / 2 for x in sorted_columns])
     constant = high - low <= 1e-15 * np.maximum(abs(low), abs(high))
     if d - constant.sum() < 2:
         raise InputError(
@@ -118,7 +136,7 @@ def inspect_samples(
             "check them, or transform the column"
         )
         affected_columns[cautions[-1]] = list(compress(names, outliers.any(axis=0)))
-    modelled = (~numeric | (distinct == 2)) & (categories is not False)
+    modelled = (~numeric | (distinct == 2)) & categories
     repeats = 0 if distinct.max() == n or (modelled | constant).all() else _repeated_rows(values)
     if repeats:
         cautions.append(
@@ -144,6 +162,20 @@ def inspect_samples(
 
 def _columns(names: list[str], chosen: np.ndarray) -> str:
     return listing(repr(names[j]) for j in np.flatnonzero(chosen))
+
+
+def _mark_gaps(values: np.ndarray, names: list[str]) -> list[str]:
+    """Make every gap NaN, and a column with too few values constant."""
+    values[np.isinf(values)] = np.nan
+    scarce = (~np.isnan(values)).sum(axis=0) < MIN_ROWS
+    if len(names) - scarce.sum() < 2:
+        raise InputError(
+            f"at least 2 columns must have {MIN_ROWS} values, but {_columns(names, scarce)} has "
+            "too many missing"
+        )
+    values[:, scarce] = 0
+    said = f"under {MIN_ROWS} values, so taken as constant: {_columns(names, scarce)}"
+    return [said] if scarce.any() else []
 
 
 def _complete_rows(
@@ -172,20 +204,21 @@ def _complete_rows(
         )
     if not drop:
         raise InputError(
-            f"{found}; fill them in, or lose {cost} with --missing drop "
+            f"{found}; score_flex, the default of discover, can use every observed value; "
+            f"or else lose {cost} with --missing drop "
             f"(in Python, missing='drop' in score.discover); {remedy}"
         )
     return values[gaps == 0], [f"dropped {cost} for {found}; {remedy}"]
 
 
 def _check_identifiers(
-    sorted_columns: np.ndarray, distinct: np.ndarray, names: list[str]
+    sorted_columns: list[np.ndarray], distinct: np.ndarray, names: list[str]
 ) -> list[str]:
     """Refuse whole numbers that are named as an ID, and question those that count the rows."""
-    d, n = sorted_columns.shape
+    d = len(sorted_columns)
     named, counting = np.zeros((2, d), bool)
-    for j in np.flatnonzero((distinct >= FEW_VALUES) & (sorted_columns[:, 0] % 1 == 0)):
-        column = sorted_columns[j]
+    for j in np.flatnonzero((distinct >= FEW_VALUES) & [x[0] % 1 == 0 for x in sorted_columns]):
+        column, n = sorted_columns[j], len(sorted_columns[j])
         if abs(column).max() > 2**53 or (column % 1).any():
             continue
         named[j] = bool(ID_NAME.search(names[j]))
@@ -196,7 +229,7 @@ def _check_identifiers(
             counting[j] = slots == n or n * n > 30 * slots
     if counting.sum() > d / 2:  # a table of ranks
         counting[:] = False
-    named |= counting & [bool(_COUNTER_NAME.fullmatch(name)) for name in names]
+    named |= counting & [bool(COUNTER_NAME.fullmatch(name)) for name in names]
     if named.any():
         raise InputError(
             f"an ID or a row counter, not a measurement, in {_columns(names, named)}"
@@ -214,22 +247,29 @@ def _rare_levels(values: np.ndarray, names: list[str], labels: dict[int, list[st
     rare = [
         f"{label!r} in {names[j]!r} ({count})"
         for j, found in labels.items()
-        for label, count in zip(found, np.bincount(values[:, j].astype(int)), strict=True)
-        if count < RARE_LEVEL
+        if len(found) <= MAX_LEVELS  # many small groups are no misspellings
+        for code, label in enumerate(found)
+        if (count := np.count_nonzero(values[:, j] == code)) < RARE_LEVEL
     ]
     if not rare:
         return []
     return [f"levels with under {RARE_LEVEL} rows, to be respelt or merged: {listing(rare)}"]
 
 
-def _outliers(values: np.ndarray, sorted_columns: np.ndarray) -> np.ndarray:
-    n = len(values)
-    low, middle, high = sorted_columns[:, [n // 20, n // 2, -1 - n // 20]].T
+def central_range(x: np.ndarray) -> np.ndarray:
+    """The values at 5%, 50% and 95% of a sorted column with no gaps."""
+    return x[[len(x) // 20, len(x) // 2, -1 - len(x) // 20]]
+
+
+def _outliers(values: np.ndarray, sorted_columns: list[np.ndarray]) -> np.ndarray:
+    low, middle, high = np.transpose([central_range(x) for x in sorted_columns])
     with np.errstate(over="ignore"):
         reach = np.where(high > low, OUTLIER * (high - low), np.inf)
         return (values < middle - reach) | (values > middle + reach)
 
 
 def _repeated_rows(values: np.ndarray) -> int:
+    # Rows that are mostly gaps are alike by chance.
+    values = np.ascontiguousarray(values[~np.isnan(values).any(axis=1)])
     rows = (values + 0.0).view(f"V{values.itemsize * values.shape[1]}")  # -0.0 becomes 0.0
     return len(values) - len(np.unique(rows))

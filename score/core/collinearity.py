@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from score.core.errors import LEAVE_OUT, InputError, listing
+from score.core.limits import MIN_ROWS
 
 # The share of a column's standard deviation that other columns leave unexplained. The first
 # bound still catches a copy that was saved with six digits.
@@ -13,15 +14,27 @@ NEARLY_COLLINEAR = 1e-3
 
 
 def standardized(values: np.ndarray) -> np.ndarray:
-    """Columns that vary, at mean 0 and variance 1, with no overflow at any magnitude."""
-    Z = np.ldexp(values, -np.frexp(abs(values).max(axis=0))[1])
-    Z -= Z.mean(axis=0)
-    Z /= Z.std(axis=0)
+    """Columns that vary, at mean 0 and variance 1, with no overflow at any magnitude.
+
+    A gap stays NaN.
+    """
+    Z = np.ldexp(values, -np.frexp(np.nanmax(abs(values), axis=0))[1])
+    Z -= np.nanmean(Z, axis=0)
+    Z /= np.nanstd(Z, axis=0)
     return Z
 
 
 def check_collinearity(values: np.ndarray, names: list[str], varying: np.ndarray) -> list[str]:
-    """Refuse an exact dependence among the ``varying`` columns, and describe a near one."""
+    """Refuse an exact dependence among the ``varying`` columns, and describe a near one.
+
+    Only rows with no gap in those columns count.
+    """
+    if (gaps := np.isnan(values[:, varying]).any(axis=1)).any():
+        values = values[~gaps]
+        if len(values) < MIN_ROWS:
+            return []
+        # In a few of its rows, a column of few values can match another by chance.
+        varying = varying & [len(np.unique(x)) > 2 or len(x) > 5 * MIN_ROWS for x in values.T]
     columns = np.flatnonzero(varying & (values != values[0]).any(axis=0))
     if len(columns) < 2:
         return []

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -13,7 +14,7 @@ import numpy as np
 from score.core.errors import LEAVE_OUT, InputError, listing
 from score.core.limits import MIN_ROWS, check_names, check_size
 
-MAX_LEVELS = 20
+MAX_LEVELS = 20  # of text that nobody declared to be a category
 ID_NAME = re.compile(r"(?i:(^|[\W_])(uu|gu)?id($|[\W_]))|[a-z]I[dD]$")
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -75,12 +76,15 @@ def as_numbers(
         if plain[j] and j not in declared and _is_frame(X):
             values[:, j] = X.iloc[:, j]
             continue
-        cells, marked = _cells(X, j), j in declared or types[j].name == "category"
+        cells, marked = column_cells(X, j), j in declared or types[j].name == "category"
         if all(map(_is_number, cells)):
             values[:, j] = cells
-            few = marked and categories is not False and len(set(cells) - {None}) <= MAX_LEVELS
-            if not few and j not in declared:
+            if not marked or categories is False:
                 continue
+            cells = [
+                cell if np.isfinite(x) else None
+                for cell, x in zip(cells, values[:, j], strict=True)
+            ]
         if fault := _why_not_categorical(name, cells, marked):
             faults.append(f"{name!r} ({fault})")
         else:
@@ -112,6 +116,15 @@ def by_first_appearance(cells: Sequence[Hashable]) -> tuple[list[float], list[An
     return [codes.get(cell, np.nan) for cell in cells], levels
 
 
+def renumbered(codes: np.ndarray, levels: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    """The codes (n,) by first appearance, with their gaps kept, and the levels that occur."""
+    seen = ~np.isnan(codes)
+    used, first, place = np.unique(codes[seen], return_index=True, return_inverse=True)
+    order, fresh = np.argsort(first), np.full(len(codes), np.nan)
+    fresh[seen] = np.argsort(order)[place]
+    return fresh, [levels[int(code)] for code in used[order]]
+
+
 def _is_frame(X: Any) -> bool:
     pandas = sys.modules.get("pandas")  # importing it would cost every job a second
     return pandas is not None and isinstance(X, pandas.DataFrame)
@@ -134,15 +147,30 @@ def _names(X: Any) -> list[str]:
     return names
 
 
-def _cells(X: Any, j: int) -> list[Any]:
-    """Column j as Python objects, with None for every kind of gap."""
+def column_cells(X: Any, j: int) -> list[Any]:
+    """Column j as Python objects, with None for every kind of gap, and accents composed."""
     if _is_frame(X):
         column = X.iloc[:, j]
         cells = [None if gap else cell for gap, cell in zip(column.isna(), column, strict=True)]
     else:
         cells = X[:, j].astype(str if X.dtype.kind in "mM" else object).tolist()
         cells = [None if isinstance(cell, float) and np.isnan(cell) else cell for cell in cells]
-    return [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
+    return [
+        unicodedata.normalize("NFC", cell.strip()) or None if isinstance(cell, str) else cell
+        for cell in cells
+    ]
+
+
+def is_date(cell: object) -> bool:
+    """Whether a cell is a date, a time or a duration, or is text that is written like one."""
+    if isinstance(cell, str):
+        return bool(_DATE.fullmatch(cell))
+    return isinstance(cell, date | time | timedelta)
+
+
+def is_word(cell: object) -> bool:
+    """Whether a cell is text that is no number."""
+    return isinstance(cell, str) and not _NUMERAL.fullmatch(cell)
 
 
 def _is_number(cell: object) -> bool:
@@ -179,10 +207,10 @@ def _why_not_categorical(name: str, cells: list[Any], marked: bool) -> str:
         return f"text among numbers: {example(words)}"
     if not marked and ID_NAME.search(name):
         return f"an ID: {example(filled)}"
-    if count > MAX_LEVELS or (not marked and count > max(2, len(filled) // 2)):
-        kind = (
-            "free text or an ID" if words else "numbers stored as text" if not marked else "levels"
-        )
+    if marked and count > MAX_LEVELS and count == len(filled):
+        return f"no level repeats: {example(filled)}"
+    if not marked and count > min(MAX_LEVELS, max(2, len(filled) // 2)):
+        kind = "free text or an ID" if words else "numbers stored as text"
         return (
             f"{kind}: {example(filled)}, one of {count} values, "
             f"where a category repeats at most {MAX_LEVELS}"

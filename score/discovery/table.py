@@ -45,7 +45,9 @@ def with_categories(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 def check_table(frame: pd.DataFrame, drop: bool, methods: MethodList) -> tuple[Samples, list[str]]:
     """The checked samples, as the first method takes them, and the warnings about them."""
     unable = methods.not_accepting("categorical")
-    samples, cautions = inspect_samples(frame, drop, methods.plugins[0].name not in unable)
+    samples, cautions = inspect_samples(
+        frame, "drop" if drop else "refuse", methods.plugins[0].name not in unable
+    )
     if unable and samples.levels:
         raise InputError(
             f"{listing(map(repr, unable))} cannot model the categories in "

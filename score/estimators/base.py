@@ -55,12 +55,12 @@ class Estimator:
             If the data may make the answer unreliable.
         """
         self.check_params()
-        samples = check_samples(X, categories=self._categories())
+        samples = check_samples(X, self._categories(), self._models_gaps())
         names, d = samples.names, len(samples.names)
         known = Constraints.none(d) if self.prior is None else self.prior.constraints(names)
         for j in np.flatnonzero(samples.constant & (known.required | known.required.T).any(axis=0)):
             raise InputError(f"{names[j]!r} is constant, so it cannot have a required edge")
-        size = np.abs(samples.values).max(axis=0)
+        size = np.nanmax(np.abs(samples.values), axis=0)
         for j in np.flatnonzero(~samples.constant & ((size > 1e50) | (size < 1e-50))):
             raise InputError(
                 f"{names[j]!r} reaches {size[j]:.1e}, too extreme to square; rescale it"
@@ -70,7 +70,9 @@ class Estimator:
         self.adjacency_, self.order_ = np.asarray(found.adjacency), np.asarray(found.order)
         self.p_values_, self.scores_ = found.p_values, found.scores
         if self.prior is not None:
-            for message in missing_edge_warnings(samples.values, self.adjacency_, known, names):
+            for message in missing_edge_warnings(
+                samples.values, self.adjacency_, known, names, confounded=found.confounded
+            ):
                 warnings.warn(message, MissingEdgeWarning, stacklevel=2)
         self.n_features_in_ = d
         vars(self).pop("feature_names_in_", None)
@@ -80,6 +82,10 @@ class Estimator:
 
     def _categories(self) -> bool | Sequence[int]:
         """Whether the method takes categories, or the numeric columns to treat as categories."""
+        return False
+
+    def _models_gaps(self) -> bool:
+        """Whether ``_fit`` takes NaN as a missing cell. If not, a table with gaps is refused."""
         return False
 
     def _fit_samples(self, samples: Samples, known: Constraints) -> Estimate:

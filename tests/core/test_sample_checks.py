@@ -83,7 +83,7 @@ def test_rows(frame):
     assert "repeated rows: 7 of 207" in inspect_samples(pd.concat([frame, frame[:7]]))[1][0]
     assert "only 20 rows" in inspect_samples(frame[:20])[1][0]
     frame.iloc[:3, 1] = np.nan
-    samples, (doubt,) = inspect_samples(frame, drop_missing=True)
+    samples, (doubt,) = inspect_samples(frame, "drop")
     assert np.array_equal(samples.values, frame[3:]) and "dropped 3 of 200" in doubt
 
 
@@ -191,7 +191,7 @@ def test_numbers_are_levels_only_if_marked_and_modelled(frame):
 def test_a_level_goes_with_its_dropped_rows(frame):
     frame = frame.assign(e=["gone", None, *["u", "v", "w"] * 66])
     frame.loc[0, "a"] = np.nan
-    samples, _ = inspect_samples(frame, drop_missing=True, categories=True)
+    samples, _ = inspect_samples(frame, "drop", categories=True)
     assert samples.levels == {4: list("uvw")} and list(samples.values[:3, 4]) == [0, 1, 2]
 
 
@@ -225,3 +225,30 @@ def test_missing_cells_are_priced(frame):
         InputError, match=r"50 of 200 rows \(25%\).*'c' would save the most rows, 20"
     ):
         check_samples(frame)
+
+
+def test_gaps_pass_only_to_a_method_that_models_them(frame):
+    frame = frame.assign(e=[None, *["u", "v", "w"] * 66, "u"], empty=np.nan)
+    frame.loc[:9, "a"], frame.loc[10, "b"] = np.nan, np.inf
+    samples, doubts = inspect_samples(frame, "use", categories=True)
+    assert np.isnan(samples.values).sum(axis=0).tolist() == [10, 1, 0, 0, 1, 0]
+    assert samples.levels == {4: list("uvw")} and samples.constant.tolist() == [False] * 5 + [True]
+    assert "under 20 values, so taken as constant: 'empty'" in doubts
+    with pytest.raises(InputError, match="'e' is a copy"):
+        check_samples(frame.assign(e=2 * frame.c), gaps=True)
+    with pytest.raises(InputError, match="score_flex.*--missing drop") as refusal:
+        SCORE().fit(frame[list("abcd")])
+    assert "fill" not in str(refusal.value)
+
+
+def test_a_declared_category_may_have_any_number_of_levels(frame):
+    shops = frame.assign(shop_id=np.arange(N) // 2)
+    samples, doubts = inspect_samples(shops, categories=[4])
+    assert len(samples.levels[4]) == N // 2 and doubts == []
+    with pytest.raises(InputError, match="'a' .no level repeats"):
+        check_samples(shops, [0, 4])
+
+
+def test_accents_make_one_level_however_they_are_stored(frame):
+    sites = ["Orl\u00e9ans", "Orle\u0301ans", "Metz", "Nice"] * (N // 4)
+    assert check_samples(frame.assign(e=sites), True).levels == {4: ["Orléans", "Metz", "Nice"]}
