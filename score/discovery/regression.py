@@ -103,7 +103,7 @@ class Regressions:
         if len(rows) < max(MIN_ROWS, 3 * (len(columns) - 1)):
             return None
         categories = [k for k, j in enumerate(columns) if j in self.levels]
-        rows = rows[_sample(self._table[np.ix_(rows, columns)], categories)]
+        rows = rows[_sample(self._table[rows[:, None], columns], categories)]
         models = Regressions(self._table[rows], self.levels)
         models.discrete = self.discrete
         return models

@@ -25,6 +25,11 @@ V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
 CHANGELOG = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
 MOVED = dict(re.findall(r"^\| `(score\.\w+)` \| `(score\.[\w.]+)` \|$", CHANGELOG, re.MULTILINE))
 ESTIMATORS = ["SCORE", "CAM", "NoGAM", "ScoreGP", "SortAndPrune", "GraNDAG"]
+# Defaults that changed because users gain. The changelog gives each one's upgrade step.
+NEW_DEFAULTS = {
+    ("score discover", "method"): "'score_flex'",
+    ("score discover", "missing"): "'use'",
+}
 
 
 def frozen(name):
@@ -54,7 +59,7 @@ def test_parameters_keep_their_names_places_and_defaults(name, then):
         if kind == "POSITIONAL_OR_KEYWORD":
             assert (list(now)[place], now[parameter].kind.name) == (parameter, kind)
         assert parameter in now
-        assert default in (None, repr(now[parameter].default))
+        assert NEW_DEFAULTS.get((name, parameter), default) in (None, repr(now[parameter].default))
     added = [p for p in now.values() if p.name not in [parameter for parameter, _, _ in then]]
     assert all(p.default is not p.empty or p.kind is p.VAR_KEYWORD for p in added)
 
