@@ -23,6 +23,7 @@ RARE_LEVEL = 5  # rows
 # An outlier lies this many widths of the column's central 90% from the median. For a Gaussian,
 # that is about 20 standard deviations.
 OUTLIER = 6
+REPEATED_ROWS = "repeated rows"
 
 # Names that mean an ID only on a column that also counts the rows.
 COUNTER_NAME = re.compile(
@@ -140,12 +141,12 @@ def inspect_values(
     repeats = 0 if distinct.max() == n or (modelled | constant).all() else _repeated_rows(values)
     if repeats:
         cautions.append(
-            f"repeated rows: {repeats} of {n} duplicate an earlier one, which distorts kernel "
+            f"{REPEATED_ROWS}: {repeats} of {n} duplicate an earlier one, which distorts kernel "
             "estimates and makes p-values too small"
         )
     cautions += dropped
-    few = np.flatnonzero((distinct < FEW_VALUES) & ~constant & ~modelled)
-    if few.size:
+    few = np.flatnonzero((distinct < FEW_VALUES) & ~constant)
+    if few.size and not categories:  # a method that models categories also models few values
         counts = listing(f"{names[j]!r} ({distinct[j]})" for j in few)
         cautions.append(
             f"few distinct values in {counts}: the method takes them as continuous, so the "

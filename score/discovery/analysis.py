@@ -17,19 +17,20 @@ from score.core.prior import Prior
 from score.discovery import table
 from score.discovery.agreement import compare
 from score.discovery.fitting import ConfiguredMethod
-from score.discovery.knowledge import named_prior, restricted
-from score.discovery.methods import MethodList, MethodTraits
+from score.discovery.knowledge import named_prior
+from score.discovery.methods import DEFAULT_METHOD, MethodList, MethodTraits
+from score.discovery.preparation.request import Abilities, Request, skipped_steps
+from score.discovery.preparation.restoring import Restoration
+from score.discovery.preparation.steps import prepare
 from score.discovery.result import Discovery
 from score.discovery.review import review
 from score.discovery.stability import check_rows, resample
-from score.estimators.base import expand_estimate
 from score.plugins import catalogue
-from score.reading.names import split_names
 
 
 def discover(
     data: Any,
-    method: str | Sequence[str] = "score_flex",
+    method: str | Sequence[str] = DEFAULT_METHOD,
     *,
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] = (),
@@ -126,20 +127,33 @@ def discover(
     methods.check_options(options)
     plugin, own_options = methods.plugins[0], methods.options_per_method(options)
 
-    frame, every_name, notes = table.select_columns(data, columns, exclude)
-    frame = table.with_categories(frame, split_names(categorical, every_name))
+    group = [group] if isinstance(group, str) else list(group or ())
+    wanted = (
+        None if columns is None else [*([columns] if isinstance(columns, str) else columns), *group]
+    )
+    frame, every_name, notes = table.select_columns(data, wanted, exclude)
     prior = named_prior(prior, every_name)
     for name in methods.not_accepting("prior") if prior else ():
         raise InputError(f"the method {name!r} cannot honour prior knowledge; 'score' can")
-    whole, cautions = table.check_table(frame, missing == "drop", methods)
-    samples, moved = table.prepare_columns(whole, standardize)
-    names, used, cautions = whole.names, samples.names, moved + cautions
-    known = restricted(prior or Prior(), used).constraints(used)
+    labels = [str(label) for label in frame.columns]
+    request = Request(
+        table.chosen_names(group, labels, every_name),
+        table.chosen_names(categorical, labels, every_name),
+        missing,
+        skipped_steps(as_is or (), every_name),
+        prior or Prior(),
+        standardize,
+        Abilities.of(methods),
+    )
+    prepared = prepare(frame, request)
+    samples, cautions = prepared.samples, prepared.cautions
+    known = prepared.stated.constraints(samples.names)
+    auxiliary = [j for j, name in enumerate(samples.names) if name in prepared.draft.auxiliary]
     if bootstrap:
         check_rows(len(samples.values))
 
     configured = [
-        ConfiguredMethod(each.path, own, standardize, prior)
+        ConfiguredMethod(each.path, own, standardize, prepared.prior)
         for each, own in zip(methods.plugins, own_options, strict=True)
     ]
     with progress.shown():
@@ -152,29 +166,32 @@ def discover(
             _warn(cautions)  # they may explain the failure
             raise
         found, traits = answers[0].estimate, MethodTraits.of(plugin)
-        checked = review(samples, found, known, traits, stability, core_count(n_jobs))
+        checked = review(samples, found, known, traits, stability, core_count(n_jobs), auxiliary)
         messages = checked.warnings(answers[0].warnings + cautions)
     for other, answer in zip(methods.plugins[1:], answers[1:], strict=True):
         messages += [f"{other.name}: {text}" for text in answer.warnings]
     messages += stability.warnings() if stability else []
     _warn(messages)
 
-    before = restricted(prior or Prior(), names).constraints(names).before
-    estimate = expand_estimate(found, np.flatnonzero(~whole.constant), before)
-    order = [names[j] for j in np.asarray(estimate.order)]
-    notes += checked.notes() + ([found.note] if found.note else [])
-    graphs = {p.name: a.estimate.adjacency for p, a in zip(methods.plugins, answers, strict=True)}
+    restored = Restoration(prepared, found, checked.diagnosis.effects)
+    names, used, estimate = prepared.variables, restored.names, restored.estimate()
+    method_notes = checked.notes() + ([found.note] if found.note else [])
+    graphs = {
+        p.name: restored.graph(a.estimate) for p, a in zip(methods.plugins, answers, strict=True)
+    }
+    confounded = [] if estimate.confounded is None else np.argwhere(estimate.confounded)
+    doubtful = np.argwhere(restored.doubtful(checked.directions.doubtful))
 
     def labelled(matrix: np.ndarray | None) -> pd.DataFrame:
         return pd.DataFrame(matrix, index=names, columns=names)
 
     return Discovery(
         adjacency=labelled(estimate.adjacency).astype(np.int8),
-        order=order,
+        order=[names[j] for j in np.asarray(estimate.order)],
         p_values=None if estimate.p_values is None else labelled(estimate.p_values),
-        stability=stability.table(used, np.asarray(found.order)) if stability else None,
+        stability=restored.stability(stability).table(used, restored.order) if stability else None,
         warnings=messages,
-        notes=notes,
+        notes=notes + prepared.notes + method_notes,
         method=plugin.name,
         settings={
             "rows": len(samples.values),
@@ -184,10 +201,12 @@ def discover(
             "bootstrap": stability.fits if stability else 0,
             "seed": seed,
         },
-        comparison=compare(graphs, used, np.asarray(found.order)) if len(graphs) > 1 else None,
+        comparison=compare(graphs, used, restored.order) if len(graphs) > 1 else None,
         _citation=" ".join(filter(None, (catalogue.replacement(plugin.path), plugin.citation))),
-        _effects={(used[i], used[j]): fit for (i, j), fit in checked.diagnosis.effects.items()},
-        _doubtful={(used[i], used[j]) for i, j in np.argwhere(checked.directions.doubtful)},
+        _effects={(used[i], used[j]): fit for (i, j), fit in restored.effects.items()},
+        _doubtful={(used[i], used[j]) for i, j in doubtful},
+        _confounded=[(names[i], names[j]) for i, j in confounded],
+        _method_notes=method_notes,
     )
 
 

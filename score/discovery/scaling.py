@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from score.core.checks import central_range
 from score.core.collinearity import standardized
 
 EXTREME = 100  # widths of a column's central 90%: about 330 standard deviations of a Gaussian
@@ -12,10 +13,9 @@ def clip_extremes(X: np.ndarray) -> np.ndarray:
 
     One such value would be the column's whole variance, and standardising would flatten the rest.
     """
-    n = len(X)
-    low, middle, high = np.sort(X, axis=0)[[n // 20, n // 2, -1 - n // 20]]
+    low, middle, high = np.transpose([central_range(x[~np.isnan(x)]) for x in np.sort(X.T)])
     with np.errstate(over="ignore"):
-        ordinary = (abs(X - middle) <= EXTREME * (high - low)) | (high == low)
+        ordinary = abs(X - middle) <= np.where(high > low, EXTREME * (high - low), np.inf)
     return X.clip(
         X.min(0, where=ordinary, initial=np.inf), X.max(0, where=ordinary, initial=-np.inf)
     )
@@ -38,7 +38,7 @@ def standardize_and_round(X: np.ndarray) -> np.ndarray:
     graph. The rounding step follows each column's central 90%, so an outlier cannot coarsen it.
     """
     Z = standardized(np.asfortranarray(X))
-    low, high = np.quantile(Z, [0.05, 0.95], axis=0)
+    low, high = np.nanquantile(Z, [0.05, 0.95], axis=0)
     # The range of a balanced 0/1 column is a power of two. The factor 1.1 moves it off that edge.
     step = np.ldexp(1.0, np.frexp(1.1 * (high - low))[1] - 28)
     return np.round(Z / step) * step + 0.0

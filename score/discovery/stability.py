@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from score.core.checks import Samples
-from score.core.columns import by_first_appearance
+from score.core.columns import renumbered
 from score.core.errors import InputError
 from score.core.limits import MIN_ROWS
 from score.core.parallel import blas_threads, core_count
@@ -75,14 +75,14 @@ def _refit(
     rng, (n, d) = np.random.default_rng(stream), samples.values.shape
     # Without replacement, because repeated rows distort kernel estimates.
     half = samples.values[np.sort(rng.choice(n, n // 2, replace=False))]
-    columns = np.flatnonzero((half != half[0]).any(axis=0)).tolist()
+    columns = np.flatnonzero(np.fmin.reduce(half) < np.fmax.reduce(half)).tolist()
     if len(columns) < 2:
         return "fewer than 2 columns vary in it"
     levels = {}
     for j in samples.levels.keys() & columns:  # a rare level may be gone
-        half[:, j], kept = by_first_appearance(half[:, j].tolist())
+        half[:, j], kept = renumbered(half[:, j], samples.levels[j])
         if len(kept) > 2:
-            levels[columns.index(j)] = [samples.levels[j][int(code)] for code in kept]
+            levels[columns.index(j)] = kept
     names = [samples.names[j] for j in columns]
     part = Samples(half[:, columns], names, np.zeros(len(names), bool), levels)
     A = np.zeros((d, d), bool)

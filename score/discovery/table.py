@@ -1,21 +1,20 @@
 """Select, check and prepare the columns of a user's table for a method."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from score.core.checks import Samples, inspect_samples
+from score.core.checks import Samples
 from score.core.columns import as_table
-from score.core.errors import LEAVE_OUT, InputError, listing
+from score.core.errors import InputError, listing, unknown
 from score.core.limits import MAX_CELLS, check_size
-from score.discovery.methods import MethodList
 from score.discovery.scaling import clip_extremes
 from score.reading.layout import INDEX_NAME
-from score.reading.names import choose_columns
+from score.reading.names import choose_columns, split_names
 from score.reading.tables import read_table
 
 
@@ -36,25 +35,16 @@ def select_columns(
     return data.iloc[:, chosen], [*names, *data.attrs.get("left_out", ())], notes
 
 
-def with_categories(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """The table with the named columns marked as categories."""
-    chosen = choose_columns([str(label) for label in frame.columns], names, ())
-    return frame.astype(dict.fromkeys(frame.columns[chosen], "category"))
-
-
-def check_table(frame: pd.DataFrame, drop: bool, methods: MethodList) -> tuple[Samples, list[str]]:
-    """The checked samples, as the first method takes them, and the warnings about them."""
-    unable = methods.not_accepting("categorical")
-    samples, cautions = inspect_samples(
-        frame, "drop" if drop else "refuse", methods.plugins[0].name not in unable
-    )
-    if unable and samples.levels:
-        raise InputError(
-            f"{listing(map(repr, unable))} cannot model the categories in "
-            f"{listing(repr(samples.names[j]) for j in samples.levels)}; use score_flex alone, "
-            f"or to compare methods, leave each such column out {LEAVE_OUT}"
-        )
-    return samples, cautions
+def chosen_names(
+    words: str | Iterable[object] | None, names: Sequence[str], every_name: Sequence[str]
+) -> list[str]:
+    """The columns that an option lists, which must be among the ``names`` in use."""
+    found = list(dict.fromkeys(split_names(words or (), every_name)))
+    for name in found:
+        if name not in names:
+            left_out = f"{name!r} is named as a group or a category, but it is left out"
+            raise InputError(left_out if name in every_name else unknown("column", name, names))
+    return found
 
 
 def prepare_columns(samples: Samples, standardize: bool) -> tuple[Samples, list[str]]:
@@ -62,7 +52,7 @@ def prepare_columns(samples: Samples, standardize: bool) -> tuple[Samples, list[
     kept = np.flatnonzero(~samples.constant).tolist()
     raw, names = samples.values[:, kept], [samples.names[j] for j in kept]
     X, cautions = clip_extremes(raw) if standardize else raw, []
-    if (moved := (raw != X).sum(axis=0)).any():
+    if (moved := ((raw < X) | (raw > X)).sum(axis=0)).any():
         counts = listing(f"{name!r} ({k})" for name, k in zip(names, moved, strict=True) if k)
         cautions.append(
             f"values too far out to standardise were set to the nearest other value in {counts}; "
@@ -87,17 +77,24 @@ def with_sorted_levels(samples: Samples) -> Samples:
     def renumbered(words: Mapping[int, list[str]]) -> dict[int, list[str]]:
         ordered = {j: sorted(levels, key=_reading_order) for j, levels in words.items()}
         for j, levels in words.items():
-            X[:, j] = np.take([ordered[j].index(level) for level in levels], X[:, j].astype(int))
+            place = {level: k for k, level in enumerate(ordered[j])}
+            codes = np.nan_to_num(X[:, j], nan=-1).astype(int)
+            X[:, j] = np.take([*(place[level] for level in levels), np.nan], codes)
         return ordered
 
     levels, binary = renumbered(samples.levels), renumbered(samples.binary)
     return replace(samples, values=X, levels=levels, binary=binary)
 
 
-def coding_notes(samples: Samples) -> list[str]:
-    names, binary = samples.names, with_sorted_levels(samples).binary
+def coding_notes(samples: Samples, chosen: Collection[str]) -> list[str]:
+    """How the ``chosen`` columns' levels were read."""
+    names = samples.names
+    binary, many = (
+        {j: sorted(levels, key=_reading_order) for j, levels in words.items() if names[j] in chosen}
+        for words in (samples.binary, samples.levels)
+    )
     two = listing(f"{names[j]!r} ({a!r} is 0, {b!r} is 1)" for j, (a, b) in binary.items())
-    more = listing(f"{names[j]!r} ({len(levels)} levels)" for j, levels in samples.levels.items())
+    more = listing(f"{names[j]!r} ({len(levels)} levels)" for j, levels in many.items())
     said = (("text of two levels was read as 0/1", two), ("read as a category", more))
     return [f"{what}: {which}" for what, which in said if which]
 
