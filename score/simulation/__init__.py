@@ -121,7 +121,8 @@ def simulate(
     -------
     Dataset
         The samples, in shuffled columns named x0, x1, …, and the DAG among those columns. No
-        option that breaks an assumption changes the DAG.
+        option that breaks an assumption changes the DAG. ``confounded`` marks every pair that
+        shares a hidden root, whether or not an edge joins it too, and is all 0 without ``hidden``.
 
     Raises
     ------
@@ -162,9 +163,10 @@ def simulate(
     sigma2 = np.ones(d) if variance == "unit" else rng["variance"].uniform(0.4, 0.8, d)
     if variance == "roots":
         sigma2 = np.where(A.any(axis=0), sigma2, rng["variance"].uniform(1, 2, d))
+    confounders = violations.hidden_parents(d, hidden, rng["hidden"])
 
     with blas_threads(1):  # threads change the rounding, and so the data
-        X = solve(A, sigma2, n, noise, mechanism, standardize == "during", broken, rng)
+        X = solve(A, confounders, sigma2, n, noise, mechanism, standardize == "during", broken, rng)
     if measurement_error:
         X = violations.add_measurement_error(X, measurement_error, rng["measurement_error"])
     if levels:
@@ -175,4 +177,5 @@ def simulate(
     # Shuffle the columns. In causal order, a method that breaks ties by position would be perfect.
     shuffle = rng["shuffle"].permutation(d)
     samples = pd.DataFrame(X[:, shuffle], columns=[f"x{j}" for j in range(d)])
-    return Dataset(samples, A[np.ix_(shuffle, shuffle)].astype(int))
+    pairs = violations.confounded_pairs(confounders[:, shuffle])
+    return Dataset(samples, A[np.ix_(shuffle, shuffle)].astype(int), confounded=pairs)

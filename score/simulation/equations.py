@@ -18,6 +18,7 @@ from score.simulation.violations import Violations, z_score
 
 def solve(
     A: np.ndarray,
+    confounders: np.ndarray,
     sigma2: np.ndarray,
     n: int,
     noise: str,
@@ -28,15 +29,15 @@ def solve(
 ) -> np.ndarray:
     """Samples (n, d) from an upper triangular A (d, d), with noise variances sigma2 (d,).
 
-    ``rescale`` standardises each variable before its children see it. ``rng`` has a stream for
-    "noise", for "f" and for each violation.
+    ``confounders`` (d, d) is true at [h, j] where the hidden root h is a parent of j. ``rescale``
+    standardises each variable before its children see it. ``rng`` has a stream for "noise", for
+    "f" and for each violation.
 
     Where i → k cancels i → j → k, j is additive in i: X_j = u_ij(X_i) + the rest. Then k responds
     to X_j - u_ij(X_i), which is a function of its parents i and j that i does not move.
     """
     d = len(A)
     X = np.empty((n, d), order="F")
-    confounders = violations.hidden_parents(d, broken.hidden, rng["hidden"])
     if broken.hidden:
         H = NOISES[noise](rng["hidden"], (n, d))
     warped = rng["post_nonlinear"].random(d) < broken.post_nonlinear

@@ -57,6 +57,15 @@ def hidden_parents(d: int, rho: float, rng: np.random.Generator) -> np.ndarray:
     return B
 
 
+def confounded_pairs(B: np.ndarray) -> np.ndarray:
+    """Symmetric (d, d), with 1 where two nodes share a parent among the hidden roots B (h, d)."""
+    pairs = np.zeros((B.shape[1],) * 2, int)
+    for children in B:
+        pairs[np.ix_(children, children)] = 1
+    np.fill_diagonal(pairs, 0)
+    return pairs
+
+
 def confounding(H: np.ndarray, mechanism: Mechanism, rng: np.random.Generator) -> np.ndarray:
     """The effect (n,) of hidden parents H (n, m), of variance about 1.
 

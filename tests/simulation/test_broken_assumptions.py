@@ -55,7 +55,8 @@ def test_no_violation_shifts_the_draws_of_the_functions_or_the_noise(mechanism):
     def next_draws(**options):
         rng = {name: np.random.default_rng(i) for i, name in enumerate(["f", "noise", *ALL])}
         A, broken = np.triu(np.ones((8, 8), int), 1), violations.Violations(**options)
-        solve(A, np.ones(8), 30, "gauss", mechanism, False, broken, rng)
+        roots = violations.hidden_parents(8, broken.hidden, rng["hidden"])
+        solve(A, roots, np.ones(8), 30, "gauss", mechanism, False, broken, rng)
         return rng["f"].random(), rng["noise"].random()
 
     assert next_draws(**ALL) == next_draws()
@@ -69,6 +70,15 @@ def test_hidden_roots_join_the_stated_share_of_pairs(mechanism):
 
     assert joined(0) == 0
     assert 0.03 < joined(0.05) < 0.3  # above 0.05: pairs that draw the same root are all joined
+
+
+def test_the_recorded_pairs_are_those_that_depend_on_each_other_with_no_edge():
+    data = score.simulate("ER0", 12, 4000, mechanism="linear", hidden=0.15)
+    dependent = (abs(data.samples.corr().to_numpy()) > 0.07) & ~np.eye(12, dtype=bool)
+    assert 10 < data.confounded.sum() < 100
+    assert data.confounded[dependent].all()
+    assert dependent[data.confounded == 1].mean() > 0.85  # two roots' linear effects may cancel
+    assert np.array_equal(score.simulate("ER1", 4, 10).confounded, np.zeros((4, 4)))
 
 
 def test_many_hidden_parents_do_not_blur_into_independent_noise():
