@@ -19,13 +19,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("truth", metavar="TRUTH", help=f"the true graph: {forms}")
     parser.add_argument("estimate", metavar="ESTIMATE", help="the estimate, in any of these forms")
     parser.add_argument("--metrics", metavar="A,B", help="such as shd,shd_cpdag,skeleton_f1")
+    parser.add_argument(
+        "--confounded",
+        nargs=2,
+        metavar=("TRUE_PAIRS", "ESTIMATED_PAIRS"),
+        help="the pairs with a hidden common cause, each as a list (from,to); adds confounded_f1",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     import numpy as np
 
     from score.evaluation import DEFAULT_METRICS, evaluate
-    from score.evaluation.alignment import align, as_graph_input
+    from score.evaluation.alignment import align, as_graph_input, with_confounded
 
     with warnings.catch_warnings():
         warnings.simplefilter("default", DataWarning)
@@ -36,9 +42,10 @@ def run(args: argparse.Namespace) -> int:
         )
         for note in [f"{side.what}: {note}" for side in sides for note in side.notes]:
             _say(f"note: {note}")
-        sides = align(*sides)
+        sides = align(*map(with_confounded, sides, args.confounded or (None, None)))
 
-    wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else DEFAULT_METRICS
+    usual = [*DEFAULT_METRICS, *(["confounded_f1"] if args.confounded else [])]
+    wanted = [name.strip() for name in args.metrics.split(",")] if args.metrics else usual
     d = len(sides[0].names or ())
     edges = max(int(np.count_nonzero(np.asarray(side.matrix))) for side in sides)
     # The graph is searched once for each variable, and more slowly where it is dense.

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 _OPTIONS = ("graph", "d", "n", "noise", "seed", "mechanism", "variance", "standardize")
+_FILES = ("data.csv", "truth.csv", "confounded.csv")
 _VIOLATIONS = {
     "hidden": ("P", "the probability that a pair of variables has a hidden common cause"),
     "measurement_error": ("G", "add Gaussian noise with G times each column's variance"),
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mechanism", help="the functions from causes to effect: gp (default), sine, mlp, linear")
     add("--variance", help="the rule for the noise variances: uniform (default), unit or roots")
     add("--standardize", help="when to standardise the columns: none (default), after or during")
-    add("--out", type=Path, metavar="DIR", help="write DIR/data.csv and DIR/truth.csv, not stdout")
+    add("--out", type=Path, metavar="DIR", help="write the samples and the truth into DIR")
     add("--force", action="store_true", help="replace those files even if they are your own")
     group = parser.add_argument_group("broken assumptions", "Each is off at 0, the default.")
     for name, (letter, text) in _VIOLATIONS.items():
@@ -37,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    import numpy as np
+
     from score.simulation import simulate
     from score.writing.output_folder import OutputFolder
     from score.writing.tables import edge_list_csv
@@ -44,16 +47,19 @@ def run(args: argparse.Namespace) -> int:
     out = OutputFolder(args.out, "simulate", args.force) if args.out else None
     # With no manifest, files that look simulated may prove equal to the new ones, which is allowed.
     if out and (out.manifest.exists() or not _looks_simulated(out.path / "data.csv")):
-        out.check(["data.csv", "truth.csv"])
+        out.check(_FILES)
     given = {key: vars(args)[key] for key in (*_OPTIONS, *_VIOLATIONS)}
     data = simulate(**{key: value for key, value in given.items() if value is not None})
     samples = data.samples.to_csv(index=False, lineterminator="\n")
     if out is None:
         sys.stdout.write(samples)
         return 0
-    truth = edge_list_csv(data.adjacency, list(data.samples.columns))
-    out.write({"data.csv": samples, "truth.csv": truth})
-    print(f"Wrote {args.out / 'data.csv'} and {args.out / 'truth.csv'}", file=sys.stderr)
+    names = list(data.samples.columns)
+    truth = edge_list_csv(data.adjacency, names)
+    pairs = np.argwhere(np.triu(np.asarray(data.confounded)))
+    confounded = "from,to\n" + "".join(f"{names[i]},{names[j]}\n" for i, j in pairs)
+    out.write(dict(zip(_FILES, (samples, truth, confounded), strict=True)))
+    print("Wrote", ", ".join(str(args.out / name) for name in _FILES), file=sys.stderr)
     return 0
 
 

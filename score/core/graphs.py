@@ -52,6 +52,32 @@ def check_adjacency(graph: ArrayLike, d: int | None = None, what: str = "the gra
     return np.array(A, dtype=np.int8, order="C")
 
 
+def check_pairs(pairs: ArrayLike, d: int | None = None, what: str = "the pairs") -> np.ndarray:
+    """Check that ``pairs`` marks unordered pairs, such as those with a hidden common cause.
+
+    Parameters
+    ----------
+    pairs : array-like of shape (d, d)
+        Symmetric, of 0 and 1, with an empty diagonal.
+    d, what
+        As for `check_adjacency`.
+
+    Returns
+    -------
+    numpy.ndarray of shape (d, d)
+        A C-contiguous int8 copy.
+
+    Raises
+    ------
+    InputError
+        If `check_adjacency` refuses it, or it is not symmetric.
+    """
+    B = check_adjacency(pairs, d, what)
+    for i, j in np.argwhere(B > B.T)[:1]:
+        raise InputError(f"{what} must be symmetric, but has 1 at [{i}, {j}] and 0 at [{j}, {i}]")
+    return B
+
+
 def coding_advice(entries: ArrayLike) -> str:
     """Say how to turn another program's matrix into ours, without reversing its arrows.
 

@@ -10,7 +10,7 @@ from score.core.errors import InputError, unknown
 
 DEFAULT_METRICS = ("shd", "sid", "d_top", "precision", "recall", "f1", "parent_aid")
 _RANKING = ("auroc", "auprc")
-METRICS = (*DEFAULT_METRICS, "shd_cpdag", "skeleton_f1", *_RANKING)
+METRICS = (*DEFAULT_METRICS, "shd_cpdag", "skeleton_f1", *_RANKING, "confounded_f1")
 
 
 def evaluate(
@@ -45,6 +45,7 @@ def evaluate(
     metrics : sequence of str, optional
         What to measure, in place of the usual seven. There are also ``shd_cpdag``,
         ``skeleton_f1``, and ``auroc`` and ``auprc``, which need `Estimate.scores`.
+        ``confounded_f1`` needs ``confounded`` on both sides, as a `Dataset` and an `Estimate` have.
 
     Returns
     -------
@@ -92,11 +93,15 @@ def evaluate(
     order = order_positions(order, found, len(A))
     if found.scores is not None and np.shape(found.scores) != A.shape:
         raise InputError(f"the estimate's scores must have shape {A.shape}")
+    if found.confounded is not None and found.confounded.shape != A.shape:
+        raise InputError(f"the estimate's confounded pairs must have shape {A.shape}")
 
     result: dict[str, float | None] = {}
     for name in wanted:
         if name in _RANKING:
             result[name] = getattr(ranking, name)(A, found.scores)
+        elif name == "confounded_f1":
+            result[name] = distances.confounded_f1(true.confounded, found.confounded)
         elif name == "parent_aid" and result.get("sid") is not None:
             result[name] = result["sid"]  # the same on two DAGs, and slow
         else:

@@ -15,7 +15,7 @@ import numpy as np
 
 from score.core.contracts import Dataset, Estimate
 from score.core.errors import DataWarning, InputError, listing, unknown
-from score.core.graphs import check_adjacency, check_order
+from score.core.graphs import check_adjacency, check_order, check_pairs
 from score.reading.edges import ENDS, check_variables, is_undirected, networkx_edges
 from score.reading.names import name_matcher
 
@@ -27,6 +27,7 @@ class GraphInput:
     what: how messages name it, such as "the estimate".
     is_edge_list: its variables have no positions, and those with no edge may be left out.
     has_default_names: its names are placeholders, such as x0 and x1, that a library made up.
+    confounded: symmetric, over the same variables as ``matrix``.
     """
 
     what: str
@@ -37,6 +38,7 @@ class GraphInput:
     order: Any = None
     scores: Any = None
     notes: Sequence[str] = ()
+    confounded: np.ndarray | None = None
 
 
 def as_graph_input(graph: Any, what: str) -> GraphInput:
@@ -53,13 +55,12 @@ def as_graph_input(graph: Any, what: str) -> GraphInput:
     if graph is None:
         return GraphInput(what, None)
     if isinstance(graph, Estimate):
-        return replace(
-            as_graph_input(graph.adjacency, what), order=graph.order, scores=graph.scores
-        )
+        side = with_confounded(as_graph_input(graph.adjacency, what), graph.confounded)
+        return replace(side, order=graph.order, scores=graph.scores)
     if isinstance(graph, Dataset):
-        return _with_names(
-            as_graph_input(graph.adjacency, what), getattr(graph.samples, "columns", None)
-        )
+        columns = getattr(graph.samples, "columns", None)
+        side = _with_names(as_graph_input(graph.adjacency, what), columns)
+        return with_confounded(side, graph.confounded)
     if hasattr(graph, "columns") and hasattr(graph, "index"):
         return _from_frame(graph, what)
     if hasattr(graph, "is_directed") and hasattr(graph, "adj"):
@@ -67,7 +68,8 @@ def as_graph_input(graph: Any, what: str) -> GraphInput:
     if hasattr(graph, "to_networkx") and hasattr(graph, "adjacency"):  # a Discovery
         names = list(graph.adjacency.columns)
         order = [names.index(name) for name in graph.order]
-        return _with_names(GraphInput(what, check_adjacency(graph.adjacency), order=order), names)
+        side = _with_names(GraphInput(what, check_adjacency(graph.adjacency), order=order), names)
+        return with_confounded(side, getattr(graph, "confounded", None))
     if hasattr(graph, "fit") or hasattr(graph, "learn"):
         return _from_model(graph, what)
     if hasattr(getattr(graph, "G", graph), "get_node_names"):
@@ -76,6 +78,28 @@ def as_graph_input(graph: Any, what: str) -> GraphInput:
         return _from_edges(graph, (), what)
     dense = graph.toarray() if hasattr(graph, "toarray") else graph
     return GraphInput(what, check_adjacency(dense, what=what))
+
+
+def with_confounded(graph: GraphInput, pairs: Any) -> GraphInput:
+    """The graph with its confounded pairs, in any form of a graph. A list names each pair once."""
+    if pairs is None:
+        return graph
+    given = as_graph_input(pairs, f"the set of confounded pairs of {graph.what}")
+    named = _with_names_matching(graph, given)
+    given = _with_names_matching(given, named)
+    if graph.is_edge_list:
+        variables = dict.fromkeys([*(graph.names or ()), *(given.names or ())])
+        graph = named = _reindexed(graph, list(variables))
+    if named.names is not None and given.names is not None:
+        for name in _difference(given.names, named.names):
+            raise InputError(f"in {given.what}: {unknown('variable', name, named.names)}")
+        given = _reindexed(given, named.names)
+    elif given.is_edge_list:
+        raise InputError(f"{given.what} is a list of names, but there is no graph to match them to")
+    B, d = np.asarray(given.matrix), None if graph.matrix is None else len(graph.matrix)
+    return replace(
+        graph, confounded=B | B.T if given.is_edge_list else check_pairs(B, d, given.what)
+    )
 
 
 def align(true: GraphInput, found: GraphInput) -> tuple[GraphInput, GraphInput]:
@@ -263,9 +287,14 @@ def _reindexed(graph: GraphInput, names: list[str]) -> GraphInput:
     check_variables(len(names))
     index = {name: j for j, name in enumerate(names)}
     place = np.array([index[name] for name in graph.names or ()], dtype=np.intp)
-    A = np.zeros((len(names), len(names)), np.int8)
-    A[tuple(place[ends] for ends in np.nonzero(np.asarray(graph.matrix)))] = 1
-    return replace(graph, matrix=A, names=names)
+
+    def moved(matrix: Any) -> np.ndarray:
+        A = np.zeros((len(names), len(names)), np.int8)
+        A[tuple(place[ends] for ends in np.nonzero(matrix))] = 1
+        return A
+
+    pairs = None if graph.confounded is None else moved(graph.confounded)
+    return replace(graph, matrix=moved(graph.matrix), names=names, confounded=pairs)
 
 
 def _indices_of(names: list[str], wanted: list[str], here: str, there: str) -> list[int]:

@@ -190,6 +190,27 @@ def skeleton_f1(truth: np.ndarray, graph: np.ndarray | None) -> float | None:
     return None if graph is None else f1(_skeleton(truth), _skeleton(graph))
 
 
+def confounded_f1(truth: np.ndarray | None, pairs: np.ndarray | None) -> float | None:
+    """F1 of the pairs that are said to have a hidden common cause.
+
+    Parameters
+    ----------
+    truth : numpy.ndarray of shape (d, d) or None
+        Symmetric, with 1 for each pair that has one. None if that is not known.
+    pairs : numpy.ndarray of shape (d, d) or None
+        The estimate, likewise. None if the method says nothing of confounding.
+
+    Returns
+    -------
+    float or None
+        1 if neither has a pair. Were that left blank, a mean over data sets with no hidden cause
+        would count a method's false alarms and none of its right answers.
+    """
+    if truth is None or pairs is None:
+        return None
+    return f1(truth, pairs) if truth.any() or pairs.any() else 1.0
+
+
 def _skeleton(A: np.ndarray) -> np.ndarray:
     return np.logical_or(A, A.T)
 

@@ -13,12 +13,18 @@ from score.core.errors import InputError
 if TYPE_CHECKING:
     import numpy as np
 
-_MATRICES = {"adjacency": "graph", "p_values": "p-values", "scores": "edge scores"}
+_MATRICES = {
+    "adjacency": "graph",
+    "p_values": "p-values",
+    "scores": "edge scores",
+    "confounded": "matrix of confounded pairs",
+    "settled": "matrix of settled arrows",
+}
 
 
 def check_estimate(answer: object, d: int, method: str) -> Estimate:
     """A method's answer as a valid Estimate over ``d`` variables."""
-    from score.core.graphs import check_adjacency, check_order
+    from score.core.graphs import check_adjacency, check_order, check_pairs
 
     found = unlabelled(answer, d, method)
     graph, order, p_values, scores = found.adjacency, found.order, found.p_values, found.scores
@@ -35,9 +41,12 @@ def check_estimate(answer: object, d: int, method: str) -> Estimate:
         p_values = _square(p_values, d, f"the p-values that {method} returned")
     if scores is not None:
         scores = _scores(scores, d, f"the edge scores that {method} returned")
-    return replace(
-        found, adjacency=graph, order=order, p_values=p_values, note=str(found.note), scores=scores
-    )
+    if (confounded := found.confounded) is not None:
+        what = f"the matrix of confounded pairs that {method} returned"
+        confounded = check_pairs(confounded, d, what)
+    if (settled := found.settled) is not None:
+        settled = _settled(settled, graph, f"the matrix of settled arrows that {method} returned")
+    return Estimate(graph, order, p_values, str(found.note), scores, confounded, settled)
 
 
 def unlabelled(answer: Any, d: int, method: str) -> Estimate:
@@ -55,7 +64,7 @@ def check_dataset(data: object, generator: str) -> Dataset:
     import numpy as np
     import pandas as pd
 
-    from score.core.graphs import check_adjacency, is_dag
+    from score.core.graphs import check_adjacency, check_pairs, is_dag
 
     if not isinstance(data, Dataset):
         raise InputError(
@@ -75,18 +84,24 @@ def check_dataset(data: object, generator: str) -> Dataset:
     columns = list(getattr(data.samples, "columns", [f"x{i}" for i in range(d)]))
     if len(set(map(str, columns))) < d:
         raise InputError(f"{what} repeat a column name")
+
+    def ordered(A: Any) -> Any:
+        is_named = isinstance(A, pd.DataFrame) and set(A.index) == set(A.columns) == set(columns)
+        return A.loc[columns, columns] if is_named else A
+
     what = f"the true graph that {generator} returned"
-    graph: Any = data.adjacency
-    if isinstance(graph, pd.DataFrame) and set(graph.index) == set(graph.columns) == set(columns):
-        graph = graph.loc[columns, columns]
-    graph = check_adjacency(graph, d, what)
+    graph = check_adjacency(ordered(data.adjacency), d, what)
     if not is_dag(graph):
         raise InputError(f"{what} has a cycle")
+    if (confounded := data.confounded) is not None:
+        what = f"the matrix of confounded pairs that {generator} returned"
+        confounded = check_pairs(ordered(confounded), d, what)
     if not (isinstance(data.weight, Real) and 0 <= float(data.weight) < math.inf):
         raise InputError(
             f"the weight that {generator} returned must be a number from 0, not {data.weight!r:.60}"
         )
-    return replace(data, samples=pd.DataFrame(X, columns=list(map(str, columns))), adjacency=graph)
+    samples = pd.DataFrame(X, columns=list(map(str, columns)))
+    return replace(data, samples=samples, adjacency=graph, confounded=confounded)
 
 
 def check_value(value: Any, metric: str) -> float | int | None:
@@ -120,6 +135,19 @@ def _by_position(matrix: Any, d: int, what: str) -> Any:
             places = [labels.index(label) for label in wanted]
             return np.asarray(matrix)[np.ix_(places, places)]
     return np.asarray(matrix)
+
+
+def _settled(values: Any, graph: np.ndarray | None, what: str) -> np.ndarray:
+    import numpy as np
+
+    from score.core.graphs import check_adjacency
+
+    if graph is None:
+        raise InputError(f"{what} needs a graph: give `adjacency` too")
+    settled = check_adjacency(values, len(graph), what)
+    for i, j in np.argwhere(settled > (graph > graph.T))[:1]:
+        raise InputError(f"{what} has 1 at [{i}, {j}], where the graph has no arrow {i} → {j}")
+    return settled
 
 
 def _square(values: Any, d: int, what: str) -> np.ndarray:

@@ -59,6 +59,8 @@ class Blinding:
             p_values=back(estimate.p_values),
             note=estimate.note,
             scores=back(estimate.scores),
+            confounded=back(estimate.confounded),
+            settled=back(estimate.settled),
         )
 
     def _renamed(self, value: Any, positional: bool) -> Any:

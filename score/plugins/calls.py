@@ -74,6 +74,13 @@ def run_generator(plugin: Plugin, *, seed: int, options: Mapping[str, Any]) -> D
     return answers.check_dataset(plugin.function(seed=seed, **options), plugin.name)
 
 
-def run_metric(plugin: Plugin, truth: np.ndarray, estimate: Estimate) -> float | int | None:
-    """Call a metric on its own copy of the graphs, and validate its value."""
-    return answers.check_value(plugin.function(truth.copy(), copy.deepcopy(estimate)), plugin.name)
+def run_metric(
+    plugin: Plugin, truth: np.ndarray, estimate: Estimate, confounded: np.ndarray | None = None
+) -> float | int | None:
+    """Call a metric on its own copy of the graphs, and validate its value.
+
+    ``confounded`` holds the true pairs, or is None where they are not known.
+    """
+    given = {"confounded": copy.copy(confounded)} if plugin.takes_true_pairs else {}
+    value = plugin.function(truth.copy(), copy.deepcopy(estimate), **given)
+    return answers.check_value(value, plugin.name)

@@ -20,6 +20,12 @@ from score.plugins.plugin import Plugin as Plugin
 from score.plugins.plugin import describe as describe
 from score.plugins.plugin import load as load
 
+#: The package's own metrics. In a clone, a user's lie in the same folder.
+METRICS = (
+    *("shd", "sid", "d_top", "precision", "recall", "f1", "parent_aid", "shd_cpdag"),
+    *("skeleton_f1", "auroc", "auprc", "direction", "confounded_f1"),
+)
+
 
 def shipped(folder: str) -> Path:
     """A file or folder that ships with the package: at the top of a checkout, or in the wheel."""
@@ -29,7 +35,8 @@ def shipped(folder: str) -> Path:
 
 
 def is_shipped(plugin: Plugin) -> bool:
-    return plugin.path.parent.samefile(shipped(plugin.kind))
+    is_listed = plugin.kind != "metrics" or plugin.name in METRICS
+    return is_listed and plugin.path.parent.samefile(shipped(plugin.kind))
 
 
 def files(kind: str) -> dict[str, Path]:

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from score.plugins.clock import Clock
 
 SUPPLIED = ("data", "output", "seed")
+#: Further files that a command may ask to write. An option of the same name comes first.
+_OPTIONAL = ("confounded", "settled")
 SCRIPT_ENDINGS = {".r", ".py", ".sh", ".jl", ".m", ".js", ".pl", ".rb", ".jar", ".java"}
 # Only a word in braces is special, so that inline code keeps its own. {{word}} gives {word}.
 _PLACEHOLDER = re.compile(r"\{(\{[A-Za-z_]\w*\}|[A-Za-z_]\w*)\}")
@@ -43,8 +46,8 @@ def parse(template: Any, options: Mapping[str, Any]) -> list[str]:
         if name in options:
             raise InputError(f"{{{name}}} is filled in by score, and cannot be an option")
     for name in placeholders(arguments):
-        if name not in (*SUPPLIED, *options):
-            raise InputError(unknown("placeholder", name, (*SUPPLIED, *options)))
+        if name not in (known := (*SUPPLIED, *_OPTIONAL, *options)):
+            raise InputError(unknown("placeholder", name, known))
     if "data" not in placeholders(arguments):
         raise InputError("the command needs {data}, the path of the data file")
     program = _fill(arguments[0], options)
@@ -87,12 +90,12 @@ def run(
     """Run the command on ``X``. Only the command itself is on the ``clock``."""
     import numpy as np
 
-    from score.reading.graphs import read_weighted_graph
-
     names = [f"x{i}" for i in range(X.shape[1])]
     data, output = scratch / "data.csv", scratch / "edges.csv"
     np.savetxt(data, X, fmt="%.17g", delimiter=",", header=",".join(names), comments="")
-    values = {**options, "data": str(data), "output": str(output), "seed": seed}
+    asked = [name for name in _OPTIONAL if name in placeholders(template) and name not in options]
+    files = {"output": output, **{name: scratch / f"{name}.csv" for name in asked}}
+    values = {**options, "data": str(data), "seed": seed, **{k: str(f) for k, f in files.items()}}
     arguments = [_fill(argument, values) for argument in template]
     prints_edges = "output" not in placeholders(template)
     print("running", shlex.join(arguments), flush=True)
@@ -103,23 +106,34 @@ def run(
     check_exit(program, done.returncode)
     if prints_edges:
         output.write_bytes(done.stdout)
-    if not output.is_file():
-        raise InputError(f"{program} wrote no edge list to {{output}}")
+    for name in (name for name, file in files.items() if not file.is_file()):
+        raise InputError(f"{program} wrote no edge list to {{{name}}}")
 
-    try:
-        graph, weights = read_weighted_graph(output, names)
-    except InputError as error:
-        print(
-            "the edge list begins:", output.read_bytes()[:1000].decode(errors="replace"), sep="\n"
-        )
-        raise InputError(str(error).replace(str(output), "the edge list")) from None
+    graph, weights = _read(output, names, "the edge list")
+    more = {name: _read(files[name], names, f"the list in {{{name}}}")[0] for name in asked}
+    pairs = more.get("confounded")
+    found = Estimate(
+        graph, confounded=None if pairs is None else pairs | pairs.T, settled=more.get("settled")
+    )
     if weights is None:
-        return Estimate(graph.to_numpy())
+        return found
     lowest = np.nanmin(weights, initial=1)
     unlisted = 0 if lowest > 0 else 2 * lowest - 1  # below every weight that was given
     note = "negative weights rank lowest; if they are signed effects, give absolute values"
     scores = np.nan_to_num(weights, nan=unlisted)
-    return Estimate(graph.to_numpy(), note=note if lowest < 0 else "", scores=scores)
+    return replace(found, note=note if lowest < 0 else "", scores=scores)
+
+
+def _read(path: Path, names: list[str], what: str) -> tuple[np.ndarray, np.ndarray | None]:
+    """The graph (d, d) in a file that the command wrote, and its weights if it has any."""
+    from score.reading.graphs import read_weighted_graph
+
+    try:
+        graph, weights = read_weighted_graph(path, names)
+    except InputError as error:
+        print(f"{what} begins:", path.read_bytes()[:1000].decode(errors="replace"), sep="\n")
+        raise InputError(str(error).replace(str(path), what)) from None
+    return graph.to_numpy(), weights
 
 
 def _fill(argument: str, values: Mapping[str, Any]) -> str:

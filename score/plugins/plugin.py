@@ -75,6 +75,11 @@ class Plugin:
         return self.name.startswith("oracle") and self.accepts("truth")
 
     @property
+    def takes_true_pairs(self) -> bool:
+        """Whether it is a metric that asks for the data set's confounded pairs."""
+        return self.kind == "metrics" and "confounded" in self.options()
+
+    @property
     def is_open_ended(self) -> bool:
         """Whether it takes options of any name."""
         declared = getattr(self.module, "OPTIONS", self.function)
@@ -197,9 +202,10 @@ def load(kind: str, path: Path) -> Plugin:
     if kind == "baselines" and plugin.accepts("truth") and not plugin.is_oracle:
         raise InputError(f"{path}: only a control whose name starts with oracle is given `truth`")
     try:
-        seed = {"seed": 0} if contract.keywords else {}
+        given = {"seed": 0} if contract.keywords else {}
+        given.update({"confounded": 0} if plugin.takes_true_pairs else {})
         bind = signature.bind_partial if contract.keywords else signature.bind
-        bind(*[None] * contract.positional, **seed)
+        bind(*[None] * contract.positional, **given)
     except TypeError:
         raise InputError(
             f"{path} defines `{contract.function}{signature}`, where `{contract}` is expected"

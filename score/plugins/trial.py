@@ -21,6 +21,7 @@ from score.simulation import simulate
 
 _D, _N = 5, 200
 _SHOWN = ("shd", "sid", "d_top", "precision", "recall", "f1", "auroc")
+_PARTS = ("adjacency", "order", "scores", "confounded", "settled")
 
 
 def trial(path: Path, settings: Sequence[str], python: str | None = None) -> bool:
@@ -89,8 +90,7 @@ def _baseline(plugin: Plugin, options: Mapping[str, Any]) -> str:
     data = simulate(graph="ER1", d=_D, n=_N, noise="gauss", seed=0)
     X, truth = data.samples.to_numpy(), data.adjacency
     first, again = (_fit(plugin, X, seed=0, options=options, truth=truth, n_jobs=1) for _ in "12")
-    pairs = [(getattr(first, f), getattr(again, f)) for f in ("adjacency", "order", "scores")]
-    if not all(np.array_equal(np.asarray(a), np.asarray(b)) for a, b in pairs):
+    if not _are_same(first, again, _PARTS):
         print("warning: two calls with one seed gave different answers", file=sys.stderr)
     if first.adjacency is not None:
         directed = (first.adjacency == 1) & (first.adjacency.T == 0)
@@ -111,6 +111,10 @@ def _baseline(plugin: Plugin, options: Mapping[str, Any]) -> str:
     return f"ran on {_D} variables and {_N} rows: {listed}"
 
 
+def _are_same(a: object, b: object, parts: Sequence[str]) -> bool:
+    return all(np.array_equal(getattr(a, part), getattr(b, part)) for part in parts)
+
+
 def _fit(plugin: Plugin, X: np.ndarray, **arguments: Any) -> Estimate:
     if not isinstance(plugin, foreign.ForeignPlugin):
         return catalogue.run_baseline(plugin, X, **arguments)
@@ -127,7 +131,9 @@ def _generator(plugin: Plugin, options: Mapping[str, Any]) -> str:
     plugin.prepare(options)
     seed = (plugin.seeds(options) or [0])[0]
     first, again = (catalogue.run_generator(plugin, seed=seed, options=options) for _ in "12")
-    if not (first.samples.equals(again.samples) and (first.adjacency == again.adjacency).all()):
+    if not (
+        first.samples.equals(again.samples) and _are_same(first, again, ("adjacency", "confounded"))
+    ):
         raise InputError(f"{plugin.name} gave different data for one seed; draw from `seed` alone")
     n, d = first.samples.shape
     return f"made {n} rows of {d} variables, with {first.adjacency.sum()} true edges"
@@ -137,20 +143,28 @@ def _metric(plugin: Plugin, options: Mapping[str, Any]) -> str:
     if options:
         raise InputError("a metric takes no options")
     truth, order = np.eye(_D, k=1, dtype=np.int8), np.arange(_D)
+    pairs = np.eye(_D, k=2, dtype=np.int8) + np.eye(_D, k=-2, dtype=np.int8)
+
+    def answer(A: np.ndarray, order: np.ndarray, pairs: np.ndarray) -> Estimate:
+        return Estimate(A.copy(), order.copy(), scores=1.0 * A, confounded=pairs, settled=A.copy())
+
+    right = answer(truth, order, pairs)
     cases = {
-        "the true graph": Estimate(truth, order, scores=1.0 * truth),
-        "its reverse": Estimate(truth.T.copy(), order[::-1].copy(), scores=1.0 * truth.T),
-        "no edges": Estimate(0 * truth, order, scores=0.0 * truth),
+        "the true graph": right,
+        "its reverse": answer(truth.T, order[::-1], pairs),
+        "no edges": answer(0 * truth, order, 0 * pairs),
     }
-    values = [f"{catalogue.run_metric(plugin, truth, e)} for {name}" for name, e in cases.items()]
-    for missing in ("adjacency", "order", "scores"):
-        absent: dict[str, Any] = {missing: None}
+    values = [f"{catalogue.run_metric(plugin, truth, e, pairs)} for {k}" for k, e in cases.items()]
+    lacking: dict[str, tuple[Estimate, np.ndarray | None]] = {}
+    for part in _PARTS:
+        absent: dict[str, Any] = {part: None}
+        lacking[f"a method leaves estimate.{part} as None"] = replace(right, **absent), pairs
+    if plugin.takes_true_pairs:
+        lacking["the true pairs are not known, and `confounded` is None"] = right, None
+    for case, given in lacking.items():
         try:
-            catalogue.run_metric(plugin, truth, replace(cases["the true graph"], **absent))
+            catalogue.run_metric(plugin, truth, *given)
         except Exception as error:
-            print(
-                f"warning: where a method leaves estimate.{missing} as None, return None; now: "
-                f"{catalogue.describe(error, plugin.path)}",
-                file=sys.stderr,
-            )
+            now = catalogue.describe(error, plugin.path)
+            print(f"warning: where {case}, return None; now: {now}", file=sys.stderr)
     return f"gave {', '.join(values)}"

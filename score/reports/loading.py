@@ -109,7 +109,7 @@ class Results:
         Returns
         -------
         Estimate
-            With the graph, the order and the edge scores that the method gave.
+            With all that the method gave, but for its p-values.
 
         Raises
         ------
@@ -141,6 +141,21 @@ class Results:
         if (A := data.adjacency) is None:
             raise self._not_stored(f"the true graph of {data}")
         return A
+
+    def confounded(self, **where: Any) -> np.ndarray | None:
+        """The pairs of one data set that truly have a hidden common cause.
+
+        Parameters
+        ----------
+        **where
+            As for ``graph``.
+
+        Returns
+        -------
+        ndarray of shape (d, d) or None
+            Symmetric. None if the generator did not say, or the folder does not hold them.
+        """
+        return self._data(where).true_pairs
 
     def origin(self, method: str, **where: Any) -> dict[str, Any]:
         """What made one fit.

@@ -18,9 +18,11 @@ from score.core.errors import InputError, unknown
 from score.plugins import catalogue
 from score.results import derived, format1, graphs_file, runs_file
 from score.results.records import (
+    ANSWER,
     FORMAT_VERSION,
     StoredData,
     StoredStudy,
+    pairs,
     plain,
     tag,
 )
@@ -170,7 +172,7 @@ def _joined(
                     f"{path} is from another run than runs.csv: they differ on {label!r} for "
                     f"{rows}. Restore both, or remove {path.name} to read the rows alone"
                 )
-            answer = {key: getattr(kept, key) for key in ("edges", "order", "scores", "whole")}
+            answer = {key: getattr(kept, key) for key in (*ANSWER, "whole")}
             fit = replace(fit, **answer)
         fits[label] = fit
     return replace(graphs or rows, fits=fits, shared=rows.shared, weight=rows.weight)
@@ -178,10 +180,16 @@ def _joined(
 
 def _is_sound(data: StoredData) -> bool:
     d, fits = len(data.names or ()), data.fits.values()
-    positions = [data.truth, *(part for fit in fits for part in (fit.edges, fit.order))]
+    lists = [data.confounded, *(fit.confounded for fit in fits)]
+    confounded = [pairs(listed) for listed in lists if listed is not None]
+    flagged: list[tuple[Any, Any]] = [(f.settled, f.edges) for f in fits if f.settled is not None]
+    positions = [data.truth, *confounded, *(p for fit in fits for p in (fit.edges, fit.order))]
     arrays = [np.asarray(part) for part in positions if part is not None]
-    return all(((array >= 0) & (array < d)).all() for array in arrays) and all(
-        fit.scores is None or np.size(fit.scores) == d * d for fit in fits
+    return (
+        all(((array >= 0) & (array < d)).all() for array in arrays)
+        and all((ends[:, 0] < ends[:, 1]).all() for ends in confounded)
+        and all(fit.scores is None or np.size(fit.scores) == d * d for fit in fits)
+        and all(np.shape(settled) == np.shape(edges)[:1] for settled, edges in flagged)
     )
 
 

@@ -14,6 +14,11 @@ from score.core.errors import InputError
 from score.results.precision import kept_scores
 from score.results.records import StoredData, StoredFit, StoredStudy, pairs
 
+#: A file may lack these columns, which are then null.
+_OPTIONAL = {
+    **dict.fromkeys(("confounded_from", "confounded_to"), pa.list_(pa.int32())),
+    "settled": pa.list_(pa.bool_()),
+}
 _SCHEMA = pa.schema(
     {
         "generator": pa.string(),
@@ -24,9 +29,10 @@ _SCHEMA = pa.schema(
         "names": pa.list_(pa.string()),
         **dict.fromkeys(("causes", "effects", "order"), pa.list_(pa.int32())),
         **dict.fromkeys(("scores", "sketch"), pa.list_(pa.float64())),
+        **_OPTIONAL,
     }
 )
-_ARRAYS = ("causes", "effects", "order", "scores")
+_ARRAYS = ("causes", "effects", "order", "scores", *_OPTIONAL)
 
 
 def content(study: StoredStudy) -> bytes:
@@ -58,20 +64,23 @@ def read(path: Path) -> list[StoredData]:
     """The data sets, with fits that hold only their answers."""
     found: list[StoredData] = []
     try:
-        table = pq.ParquetFile(path, page_checksum_verification=True).read().cast(_SCHEMA)
+        table = pq.ParquetFile(path, page_checksum_verification=True).read()
+        for name, kind in _OPTIONAL.items():
+            if name not in table.column_names:
+                table = table.append_column(name, pa.nulls(len(table), kind))
+        table = table.cast(_SCHEMA)
         arrays = {name: _arrays(table[name]) for name in _ARRAYS}
         for i, row in enumerate(table.drop_columns(list(_ARRAYS)).to_pylist()):
-            causes, effects, order, scores = (arrays[name][i] for name in _ARRAYS)
-            edges = (
-                None if causes is None or effects is None else np.column_stack([causes, effects])
-            )
+            causes, effects, order, scores, *ends, settled = (arrays[name][i] for name in _ARRAYS)
+            edges, confounded = _stacked(causes, effects), _stacked(*ends)
             if row["method"] is None:
                 place = row["generator"], json.loads(row["options"]), row["seed"]
                 kept = {"names": row["names"], "truth": edges, "sketch": row["sketch"]}
-                found.append(StoredData(*place, **kept))
+                found.append(StoredData(*place, **kept, confounded=confounded))
             else:
+                answer: dict[str, Any] = {"edges": edges, "order": order, "scores": scores}
                 found[-1].fits[row["method"]] = StoredFit(
-                    "ok", edges=edges, order=order, scores=scores, whole=row["whole"]
+                    "ok", **answer, confounded=confounded, settled=settled, whole=row["whole"]
                 )
     except (pa.ArrowException, OSError, ValueError, IndexError, TypeError) as error:
         raise InputError(f"{path} cannot be read: {error}") from None
@@ -82,20 +91,30 @@ def _rows(study: StoredStudy) -> Iterator[dict[str, Any]]:
     for data in study.data_sets:
         options = json.dumps(dict(data.options))
         place = {"generator": data.generator, "options": options, "seed": data.seed}
-        truth = _answer(StoredFit("ok", edges=data.truth))
+        truth = _answer(StoredFit("ok", edges=data.truth, confounded=data.confounded))
         yield place | truth | {"names": data.names, "sketch": data.sketch}
         for label, fit in data.fits.items():
             yield place | _answer(fit) | {"method": label, "whole": fit.whole}
 
 
 def _answer(fit: StoredFit) -> dict[str, Any]:
-    causes, effects = (None, None) if fit.edges is None else pairs(fit.edges).T.astype(np.int32)
+    def ends(listed: Any) -> Any:
+        return (None, None) if listed is None else pairs(listed).T.astype(np.int32)
+
+    (causes, effects), (first, second) = ends(fit.edges), ends(fit.confounded)
     return {
         "causes": causes,
         "effects": effects,
         "order": None if fit.order is None else np.asarray(fit.order, np.int32),
         "scores": None if fit.scores is None else kept_scores(fit.scores).ravel(),
+        "confounded_from": first,
+        "confounded_to": second,
+        "settled": None if fit.settled is None else np.asarray(fit.settled, bool),
     }
+
+
+def _stacked(first: np.ndarray | None, second: np.ndarray | None) -> np.ndarray | None:
+    return None if first is None or second is None else np.column_stack([first, second])
 
 
 def _arrays(column: pa.ChunkedArray) -> list[np.ndarray | None]:

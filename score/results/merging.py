@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from score.core.errors import InputError, listing
+from score.plugins import catalogue
 from score.plugins import code as codes
 from score.plugins.code import Code
 from score.results import entries, sketch
@@ -50,7 +51,11 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
             _add_method(known, entry)
         for entry in study.metadata.get("metrics", []):
             known = metrics.setdefault(entry["name"], dict(entry))
-            if not _join_metric(known, entry):
+            # A shipped metric's code changes between releases, but its meaning does not.
+            is_shipped = known.get("shipped") and entry.get("shipped")
+            if not (
+                _join_metric(known, entry) or (is_shipped and entry["name"] in catalogue.METRICS)
+            ):
                 conflicts.append(
                     f"the metric {entry['name']!r} has other code in {folder}. A study that "
                     "extends a folder measures it again"
@@ -91,6 +96,13 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
             say(f"{folder} did not measure {listing(absent)}; a study that extends the result does")
             for name in absent:
                 _forget_code(metrics.get(name, {}))
+    if any(len({data.confounded is None for _, data in each}) > 1 for each in data_sets.values()):
+        for metric in (metric for metric in metrics.values() if metric.get("takes_true_pairs")):
+            say(
+                f"some rows of {metric['name']} were measured without the true confounded pairs; "
+                "a study that extends the result measures them again"
+            )
+            _forget_code(metric)
     return merged
 
 
@@ -173,7 +185,11 @@ def _joined(
     copies: list[tuple[str, StoredData]], conflicts: list[str], say: Callable[[str], None]
 ) -> StoredData:
     """One data set from its copies, starting with the one that is best described."""
-    home, best = max(copies, key=lambda copy: (bool(copy[1].sketch), copy[1].truth is not None))
+
+    def detail(data: StoredData) -> tuple[bool, ...]:
+        return bool(data.sketch), data.truth is not None, data.confounded is not None
+
+    home, best = max(copies, key=lambda copy: detail(copy[1]))
     fits: dict[str, tuple[str, StoredFit]] = {}
     for folder, data in copies:
         if why := _data_difference(best, data):
@@ -198,8 +214,10 @@ def _joined(
 
 def _data_difference(a: StoredData, b: StoredData) -> str | None:
     if a.truth is not None and b.truth is not None:
-        if not _same_edges(a.truth, b.truth):
+        if _differ(a.truth, b.truth):
             return "the true graphs differ"
+        if _differ(a.confounded, b.confounded):
+            return "the true confounded pairs differ"
         if not math.isclose(a.weight, b.weight):
             return f"its weights are {a.weight:g} and {b.weight:g}"
     if a.sketch and b.sketch:
@@ -210,8 +228,12 @@ def _data_difference(a: StoredData, b: StoredData) -> str | None:
 def _fit_difference(a: StoredFit, b: StoredFit) -> str | None:
     if why := _value_difference(a.values, b.values):
         return why
-    if a.edges is not None and b.edges is not None and not _same_edges(a.edges, b.edges):
+    if _differ(a.edges, b.edges):
         return "the graphs differ"
+    if _differ(a.confounded, b.confounded):
+        return "the confounded pairs differ"
+    if _differ(a.settled_edges, b.settled_edges):
+        return "the settled arrows differ"
     if a.order is not None and b.order is not None and not np.array_equal(a.order, b.order):
         return "the orders differ"
     return None
@@ -225,5 +247,8 @@ def _value_difference(a: Mapping[str, float | None], b: Mapping[str, float | Non
     return None
 
 
-def _same_edges(a: Any, b: Any) -> bool:
-    return sorted(pairs(a).tolist()) == sorted(pairs(b).tolist())
+def _differ(a: Any, b: Any) -> bool:
+    """Whether two lists of pairs are both known, and are not the same."""
+    if a is None or b is None:
+        return False
+    return sorted(pairs(a).tolist()) != sorted(pairs(b).tolist())

@@ -13,6 +13,8 @@ from score.core.contracts import Estimate
 from score.results.columns import option_text, option_value
 
 FORMAT_VERSION = 3
+#: The fields of a ``StoredFit`` that hold the method's answer.
+ANSWER = ("edges", "order", "scores", "confounded", "settled")
 #: A generator, and its options as the cells of runs.csv spell them.
 ScenarioKey = tuple[str, frozenset[tuple[str, str]]]
 
@@ -24,7 +26,8 @@ class StoredFit:
     values: by metric; None or absent where it is not defined.
     origin: {commit, dirty, versions, hardware} of this very fit.
     edges: (m, 2), cause then effect. order: (d,). scores: (d, d).
-    whole: whether those three are all that the method gave. Format 1 did not keep them.
+    confounded: (k, 2), each pair once. settled: (m,), a flag for each edge.
+    whole: whether those are all that the method gave. Format 1 kept only some edges.
     code: the digest of what the method ran, or "" where that is unknown, as before format 3.
     """
 
@@ -41,6 +44,8 @@ class StoredFit:
     whole: bool = True
     code: str = ""
     cpu_seconds: float | None = None
+    confounded: ArrayLike | None = None
+    settled: ArrayLike | None = None
 
     @property
     def machine(self) -> str:
@@ -48,6 +53,13 @@ class StoredFit:
         # The cores that a job may use differ within one cluster, and a fit is given its own.
         hardware = {k: v for k, v in (self.origin.get("hardware") or {}).items() if k != "cores"}
         return tag("m", hardware) if hardware else str(self.origin.get("machine") or "")
+
+    @property
+    def settled_edges(self) -> np.ndarray | None:
+        """(s, 2): those that the method vouches for, or None if it does not say."""
+        if self.edges is None or self.settled is None:
+            return None
+        return pairs(self.edges)[np.asarray(self.settled, bool)]
 
     def estimate(self, d: int) -> Estimate | None:
         """What is stored of the answer, or None if nothing is."""
@@ -58,6 +70,8 @@ class StoredFit:
             order=None if self.order is None else np.array(self.order, np.intp),
             note=self.note,
             scores=None if self.scores is None else np.array(self.scores, float).reshape(d, d),
+            confounded=symmetric(self.confounded, d),
+            settled=None if (kept := self.settled_edges) is None else matrix(kept, d),
         )
 
 
@@ -67,6 +81,7 @@ class StoredData:
 
     shared: the sortabilities. truth: (m, 2), cause then effect. sketch: of the samples.
     names, truth and sketch are None where the generator failed, or format 1 did not keep them.
+    confounded: (k, 2), each true pair once, or None where they are not known.
     """
 
     generator: str
@@ -78,6 +93,7 @@ class StoredData:
     names: list[str] | None = None
     truth: ArrayLike | None = None
     sketch: list[float] | None = None
+    confounded: ArrayLike | None = None
 
     @property
     def scenario(self) -> ScenarioKey:
@@ -90,6 +106,11 @@ class StoredData:
     @property
     def adjacency(self) -> np.ndarray | None:
         return None if self.truth is None else matrix(self.truth, len(self.names or ()))
+
+    @property
+    def true_pairs(self) -> np.ndarray | None:
+        """``confounded`` as a symmetric matrix (d, d)."""
+        return symmetric(self.confounded, len(self.names or ()))
 
     def __str__(self) -> str:
         options = (f"{k}={text}" for k, v in self.options.items() if (text := option_text(v)))
@@ -160,6 +181,11 @@ def matrix(edges: ArrayLike, d: int) -> np.ndarray:
     A = np.zeros((d, d), np.int8)
     A[tuple(pairs(edges).T)] = 1
     return A
+
+
+def symmetric(listed: ArrayLike | None, d: int) -> np.ndarray | None:
+    """(d, d), from a list (k, 2) that has each pair once."""
+    return None if listed is None else matrix(listed, d) | matrix(listed, d).T
 
 
 def tag(letter: str, content: Any) -> str:

@@ -53,8 +53,10 @@ def _generated(data: StoredData, scenario: Record) -> tuple[Dataset | None, Find
     except (Exception, SystemExit) as error:
         return None, finding(UNCHECKED, f"it cannot be generated here: {cause(error)}")
     X, A = generated.samples.to_numpy(), generated.adjacency
-    if how := recognise.difference(data, X, A):
+    if how := recognise.difference(data, X, A, generated.confounded):
         return None, finding(FAILED, f"generated again, {how}")
+    if data.confounded is not None and generated.confounded is None:
+        return generated, finding(FAILED, "generated again, it has no known confounded pairs")
     if data.sketch and not math.isclose(data.weight, generated.weight, rel_tol=_RELATIVE):
         return generated, finding(
             FAILED, f"its weight is {generated.weight:g}, not {data.weight:g}"
@@ -84,10 +86,10 @@ def _metric(
         return UNCHECKED, "the graphs are not stored"
     try:
         path = _path("metrics", name, entry)
-        code, is_shipped = Code.of(entry), path.parent.samefile(catalogue.shipped("metrics"))
+        code, is_shipped = Code.of(entry), catalogue.is_shipped(catalogue.load("metrics", path))
         if not is_shipped and code and code.change(_source(path)):
             return UNCHECKED, f"the metric {name} has other code here"
-        value = evaluate.measure({"path": path}, truth, estimate)
+        value = evaluate.measure({"path": path}, truth, estimate, data.true_pairs)
     except evaluate.NotStored:
         return UNCHECKED, f"{name} needs a part of the answer that is not stored"
     except KeyboardInterrupt:

@@ -7,7 +7,6 @@ that moves the answer about as far, the row can be neither confirmed nor refuted
 
 import os
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +33,10 @@ from score.workflow.tasks.fit import fit
 NOISE = (1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-4)
 #: A stored answer may lie this many times as far from the refit as the farthest repeat does.
 REACH = 3
-_PARTS = ("pairs of the graph", "pairs of the order", "edge scores")
+_PARTS = (
+    *("pairs of the graph", "pairs of the order", "edge scores"),
+    *("confounded pairs", "settled arrows"),
+)
 
 
 def check(data: StoredData, scenario: Record, entry: Record, generated: Dataset | None) -> Finding:
@@ -46,7 +48,7 @@ def check(data: StoredData, scenario: Record, entry: Record, generated: Dataset 
 
 
 def distances(a: Estimate, b: Estimate) -> np.ndarray:
-    """(3,): the pairs joined differently, those ordered differently, and the scores that moved.
+    """(5,): how many of each of ``_PARTS`` differ.
 
     A score has moved if its rank has, by more than a twentieth of all ranks.
     """
@@ -66,6 +68,8 @@ def distances(a: Estimate, b: Estimate) -> np.ndarray:
         (joined, a.adjacency, b.adjacency),
         (ordered, a.order, b.order),
         (ranked, a.scores, b.scores),
+        (joined, a.confounded, b.confounded),
+        (joined, a.settled, b.settled),
     )
     return np.array(
         [int(x is not y) if x is None or y is None else count(x, y) for count, x, y in parts]
@@ -85,14 +89,14 @@ def _outcome(
 
     def refit(samples: np.ndarray) -> Estimate:
         found = _refit(method, samples, truth, data.seed, 60 + 20 * (row.seconds or 60))
-        return found if row.whole else replace(found, order=None, scores=None)
+        return found if row.whole else Estimate(found.adjacency)
 
     again = refit(X)
     if not (gap := distances(stored, again)).any():
         return PASSED, ""
     if (code := Code.of(entry)) is None or code.change(method.source):
         return UNCHECKED, "the answer differs, but the method's code is unknown or differs here"
-    rng, spread = np.random.default_rng(0), np.zeros(3, int)
+    rng, spread = np.random.default_rng(0), np.zeros(len(_PARTS), int)
     errors = [distances(Estimate(truth), Estimate(e.adjacency))[0] for e in (again, stored)]
     # On the very machine and software, only a method that ignores its seed can move.
     for noise in (0, 0) if _is_same_arithmetic(data, row, X) else NOISE:

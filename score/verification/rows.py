@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from score.plugins.code import UNKNOWN, Code
 from score.results import entries
 from score.results.folder import loose_key
-from score.results.records import StoredData, StoredFit, StoredStudy
+from score.results.records import ANSWER, StoredData, StoredFit, StoredStudy
 from score.verification.findings import FAILED, PASSED, UNCHECKED, Finding
 
 
@@ -50,7 +50,7 @@ def _row(data: StoredData, label: str) -> object:
 
 
 def _contradiction(fit: StoredFit) -> str | None:
-    has_answer = any(part is not None for part in (fit.edges, fit.order, fit.scores))
+    has_answer = any(getattr(fit, part) is not None for part in ANSWER)
     if fit.status == "ok":
         return "its status is ok, but it gave no answer" if fit.whole and not has_answer else None
     if has_answer or any(value is not None for value in fit.values.values()):

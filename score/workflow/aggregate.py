@@ -92,7 +92,7 @@ class _Rows:
         if generated.get("status") != "ok" or not fits:
             return {}
         shipped = [metric for metric in self.plan["metrics"]["plugins"] if metric["shipped"]]
-        return evaluate.evaluate(shipped, self.jobs / generated["arrays"], fits, None, [])
+        return evaluate.evaluate(shipped, self.jobs, generated, fits, None, [])
 
     def _data_set(
         self, data: StoredData, generated: Record, new: dict[str, Record], scores: Record
@@ -113,6 +113,8 @@ class _Rows:
         fits |= {label: measured(_fit(record), label, True) for label, record in new.items()}
         known = {name: value for name, value in data.shared.items() if value is not None}
         data = replace(data, fits=fits, shared={**scores.get("shared", {}), **known})
+        if data.confounded is None and new:
+            data = replace(data, confounded=generated.get("confounded"))
         if generated.get("status") != "ok" or data.sketch:
             return data
         facts = {key: generated[key] for key in ("names", "truth", "weight")}
@@ -141,9 +143,7 @@ class _Rows:
         names = records.jobs_of(self.plan, "evaluate")
         made = [record for name in names for record in records.by_seed(self.jobs / name).values()]
         read = self._files_read("the metrics", made, self.plan["metrics"])
-        plugins = self.plan["metrics"]["plugins"]
-        # In a clone, the user's own lie among the shipped ones.
-        own = {m["name"] for m in [m for m in plugins if not m["shipped"]] or plugins}
+        own = {m["name"] for m in self.plan["metrics"]["plugins"] if not m["shipped"]}
         return [_with_files(entry, read if entry["name"] in own else {}) for entry in entries]
 
     def _files_read(self, what: str, made: list[Record], part: Record) -> dict[str, str]:
@@ -164,10 +164,11 @@ def _with_files(entry: Record, read: dict[str, str]) -> Record:
 
 def _fit(record: Record) -> StoredFit:
     costs = {"seconds": 6, "cpu_seconds": 6, "peak_mb": 1}
+    plain = ("note", "origin", "edges", "order", "confounded", "settled")
     return StoredFit(
         record["status"],
         log="" if record["status"] == "ok" else record["log"],
         **{cost: round(record[cost], digits) for cost, digits in costs.items() if cost in record},
-        **{k: record[k] for k in ("note", "origin", "edges", "order") if k in record},
+        **{key: record[key] for key in plain if key in record},
         scores=arrays.scores(record),
     )

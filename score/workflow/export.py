@@ -34,7 +34,7 @@ def export(source: Path, out: Path, force: bool = False) -> tuple[int, list[str]
     left_out = []
     for data in track(study.data_sets, "export"):
         try:
-            names, X, A = _recovered(data, kept.get(data.key))
+            names, X, A, B = _recovered(data, kept.get(data.key))
         except InputError as error:
             left_out.append(f"{data}: {error}")
             continue
@@ -43,6 +43,9 @@ def export(source: Path, out: Path, force: bool = False) -> tuple[int, list[str]
             "data.csv": _csv(names, X.tolist()),
             "truth.csv": _csv(["cause", "effect"], edges),
         }
+        if B is not None:
+            pairs = ([names[i], names[j]] for i, j in np.argwhere(np.triu(B)))
+            tables["confounded.csv"] = _csv(["from", "to"], pairs)
         _write(out / folders[data.key], tables, force)
         options = (data.options.get(name) for name in study.options)
         index.append(
@@ -86,13 +89,15 @@ def _kept(source: Path) -> dict[Any, Path]:
     return kept
 
 
-def _recovered(data: StoredData, kept: Path | None) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Names, samples and true graph: from the jobs if they are there, and else generated again."""
+def _recovered(
+    data: StoredData, kept: Path | None
+) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray | None]:
+    """Names, samples, true graph and confounded pairs: from the jobs, or else generated again."""
     if kept and data.names:
         with suppress(OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
             X, A = arrays.load(kept)
             if not recognise.difference(data, X, A):
-                return data.names, X, A
+                return data.names, X, A, data.true_pairs
     plugin = catalogue.find("generators", data.generator)
     plugin.check_options(data.options)
     plugin.prepare(data.options)
@@ -101,9 +106,10 @@ def _recovered(data: StoredData, kept: Path | None) -> tuple[list[str], np.ndarr
     except Exception as error:
         raise InputError(catalogue.describe(error, plugin.path)) from None
     X = generated.samples.to_numpy()
-    if how := recognise.difference(data, X, generated.adjacency):
+    if how := recognise.difference(data, X, generated.adjacency, generated.confounded):
         raise InputError(f"generated again here, {how}")
-    return list(generated.samples.columns), X, generated.adjacency
+    pairs = generated.confounded if data.confounded is None else data.true_pairs
+    return list(generated.samples.columns), X, generated.adjacency, pairs
 
 
 def _csv(header: list[str], rows: Iterable[list[Any]]) -> str:

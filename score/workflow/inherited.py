@@ -20,7 +20,7 @@ def packed(data: StoredData) -> Record:
 def facts(data: StoredData) -> list[Any]:
     """What a data set is recognised by."""
     plain = _plain(data)
-    return [plain[fact] for fact in ("truth", "sketch", "shared")]
+    return [plain[fact] for fact in ("truth", "sketch", "shared", "confounded")]
 
 
 def read(jobs: Path, scenario: Record) -> dict[int, StoredData]:

@@ -52,7 +52,10 @@ class Keys:
     def metrics(self, metrics: list[Plugin]) -> Record:
         entry = {
             "name": "metrics",
-            "plugins": [_plugin(metric) | {"name": metric.name} for metric in metrics],
+            "plugins": [
+                _plugin(metric) | {"name": metric.name, "takes_true_pairs": metric.takes_true_pairs}
+                for metric in metrics
+            ],
         }
         return entry | self._keyed("evaluate", [m.path for m in metrics], [m.name for m in metrics])
 

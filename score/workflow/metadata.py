@@ -48,7 +48,7 @@ def metric_entry(plugin: Plugin) -> Record:
         "label": str(getattr(plugin.module, "LABEL", plugin.name)),
         "higher_is_better": getattr(plugin.module, "HIGHER_IS_BETTER", None),
         "shipped": catalogue.is_shipped(plugin),
-    }
+    } | ({"takes_true_pairs": True} if plugin.takes_true_pairs else {})
 
 
 def _is_unchanged(metric: Plugin, code: Code, stored: Record) -> bool:

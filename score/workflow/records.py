@@ -9,7 +9,7 @@ from score.writing.files import write_file
 
 Record = dict[str, Any]
 #: Raise it when a plan or a record changes shape, so that older ones are not read.
-VERSION = 3
+VERSION = 4
 PLAN = "plan.json"
 #: ``score bench`` plans for the Snakemake that it starts, and names the file in this variable.
 PLAN_VARIABLE = "SCORE_PLAN"

@@ -43,13 +43,14 @@ class Job:
 
             record = generate.generate(self.scenario, seed, self.jobs, self.spec["scenario"])
             if self.scenario["stored"]:
+                from score.results.records import symmetric
                 from score.workflow import inherited
                 from score.workflow.tasks.recognise import difference
 
                 stored = inherited.read(self.jobs, self.scenario).get(seed)
-                if stored and (
-                    how := difference(stored, *arrays.load(self.jobs / record["arrays"]))
-                ):
+                X, A = arrays.load(self.jobs / record["arrays"])
+                pairs = symmetric(record["confounded"], len(A))
+                if stored and (how := difference(stored, X, A, pairs)):
                     return {"status": "error", "note": f"{stored}: {how}", "differs": True}
             return record
 
@@ -115,9 +116,8 @@ class Job:
         def task(seed: int, _scratch: Path, _clock: Clock) -> Record:
             from score.workflow.tasks.evaluate import evaluate
 
-            arrays = self.data.get(seed, {}).get("arrays")
-            given = arrays and self.jobs / arrays, fits.get(seed, {}), stored.get(seed)
-            return evaluate(metrics["plugins"], *given, self.plan["missing"])
+            given = self.data.get(seed, {}), fits.get(seed, {}), stored.get(seed)
+            return evaluate(metrics["plugins"], self.jobs, *given, self.plan["missing"])
 
         def preload() -> None:
             import_module("score.workflow.tasks.evaluate")

@@ -89,6 +89,20 @@ def test_a_metric_from_other_code_is_refused():
         merge(studies)
 
 
+def test_a_shipped_metric_from_another_release_is_joined_and_loses_its_code():
+    def studies(metric):
+        return {
+            name: study(
+                with_graphs([seed]), metrics=[{"name": metric, "shipped": True, **Code(name).entry}]
+            )
+            for seed, name in enumerate("AB")
+        }
+
+    assert Code.of(merge(studies("shd")).metadata["metrics"][0]) is None
+    with pytest.raises(InputError, match="the metric 'own' has other code in B"):
+        merge(studies("own"))
+
+
 def coded(seed, code, described=True):
     (data,) = with_graphs([seed], "a")
     data.fits["a"] = replace(data.fits["a"], code=code.digest if code else "")

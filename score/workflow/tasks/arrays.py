@@ -27,15 +27,25 @@ def edges(A: np.ndarray) -> list[list[int]]:
     return np.argwhere(A).tolist()
 
 
+def unordered(B: np.ndarray | None) -> list[list[int]] | None:
+    """Each pair of a symmetric matrix, once."""
+    return None if B is None else edges(np.triu(B))
+
+
 def packed(estimate: Estimate) -> dict[str, Any]:
-    """``p_values`` becomes [cause, effect, p] for each test that was made."""
-    P = estimate.p_values
+    """``p_values`` becomes [cause, effect, p] for each test that was made.
+
+    ``settled`` becomes a flag for each edge.
+    """
+    A, P, S = estimate.adjacency, estimate.p_values, estimate.settled
     return {
         "note": estimate.note,
-        "edges": None if estimate.adjacency is None else edges(estimate.adjacency),
+        "edges": None if A is None else edges(A),
         "order": None if estimate.order is None else estimate.order.tolist(),
         "scores": None if estimate.scores is None else _as_text(estimate.scores),
         "p_values": None if P is None else [[i, j, float(P[i, j])] for i, j in edges(~np.isnan(P))],
+        "confounded": unordered(estimate.confounded),
+        "settled": None if A is None or S is None else (S[A != 0] != 0).tolist(),
     }
 
 

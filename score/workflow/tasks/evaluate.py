@@ -16,7 +16,7 @@ from score.core.errors import InputError
 from score.plugins import catalogue
 from score.results.columns import SORTABILITY
 from score.results.precision import kept_scores
-from score.results.records import StoredData, StoredFit, matrix
+from score.results.records import StoredData, StoredFit, matrix, symmetric
 from score.results.sketch import sketch
 from score.workflow.outcomes import cause, is_out_of_room
 from score.workflow.records import Record
@@ -25,15 +25,16 @@ from score.workflow.tasks import arrays
 
 def evaluate(
     metrics: list[Record],
-    data: Path | None,
+    jobs: Path,
+    generated: Record,
     fits: dict[str, Record],
     stored: StoredData | None,
     missing: list[str],
 ) -> Record:
     """Every metric for the new ``fits``, and the ``missing`` ones for the ``stored`` fits.
 
-    A metric that raises costs only its own cell. ``data`` is the file of the arrays, and the
-    fits go by label.
+    A metric that raises costs only its own cell. ``generated`` is the data set's record in the
+    folder ``jobs``, or {} if it was not generated. The fits go by label.
     """
     from score.evaluation import sortability
 
@@ -54,14 +55,19 @@ def evaluate(
         values = {}
         for metric in chosen:
             with suppress(NotStored):
-                compute = partial(measure, metric, truth, estimate)
+                compute = partial(measure, metric, truth, estimate, pairs)
                 values[metric["name"]] = guarded(metric["name"], [fit], compute)
         return values
 
     record: Record = {"values": {}, "faults": faults}
     truth: Any = stored and stored.adjacency
-    if data:
-        X, truth = arrays.load(data)
+    pairs = stored.true_pairs if stored else None
+    if "arrays" in generated:
+        X, truth = arrays.load(jobs / generated["arrays"])
+        if pairs is None and generated["confounded"] is not None:
+            pairs = symmetric(generated["confounded"], len(truth))
+            # The stored fits were measured without them.
+            missing = [*missing, *(m["name"] for m in metrics if m["takes_true_pairs"])]
         record["sketch"] = sketch(X)
         record["shared"] = {
             name: guarded(name, list(fits), partial(getattr(sortability, name), X, truth))
@@ -89,10 +95,11 @@ def choose(
         for fit in fits:
             if (record := data[fit["seed"]])["status"] != "ok":
                 raise InputError(f"the generator failed: {record['note']}")
-            truth = matrix(record["truth"], len(record["names"]))
+            d = len(record["names"])
+            truth, pairs = matrix(record["truth"], d), symmetric(record["confounded"], d)
             if fit["status"] != "ok":
                 print(f"a candidate failed: {fit['note']}")
-            elif (value := measure(metric, truth, estimate_of(fit, len(truth)))) is not None:
+            elif (value := measure(metric, truth, estimate_of(fit, d), pairs)) is not None:
                 column.append(value)
     if not any(columns):
         raise InputError(f"no candidate has a {metric['name']}: each failed, or it does not apply")
@@ -122,15 +129,18 @@ class _Recalled(Estimate):
         return super().__getattribute__(name)
 
 
-def measure(metric: Record, truth: np.ndarray, estimate: Estimate) -> float | None:
+def measure(
+    metric: Record, truth: np.ndarray, estimate: Estimate, confounded: np.ndarray | None
+) -> float | None:
     arrays.seed_globals(0)
-    return catalogue.run_metric(catalogue.load("metrics", Path(metric["path"])), truth, estimate)
+    plugin = catalogue.load("metrics", Path(metric["path"]))
+    return catalogue.run_metric(plugin, truth, estimate, confounded)
 
 
 def estimate_of(record: Record, d: int) -> Estimate:
     """With its scores as they will be stored, so that a metric gives the same value later."""
     scores = None if (W := arrays.scores(record)) is None else kept_scores(W)
-    answer = {key: record[key] for key in ("note", "edges", "order")}
+    answer = {key: record[key] for key in ("note", "edges", "order", "confounded", "settled")}
     estimate = StoredFit("ok", scores=scores, **answer).estimate(d) or Estimate()
     if record["p_values"] is None:
         return estimate

@@ -32,5 +32,6 @@ def generate(scenario: dict[str, Any], seed: int, jobs: Path, folder: str) -> di
         "bytes": (jobs / name).stat().st_size,
         "names": list(data.samples.columns),
         "truth": arrays.edges(A),
+        "confounded": arrays.unordered(data.confounded),
         "weight": data.weight,
     }
