@@ -14,7 +14,7 @@ from pathlib import Path
 from score.core.digests import file_digest
 from score.plugins import tracing
 from score.plugins.clock import Clock
-from score.workflow import batch, records
+from score.workflow import batch, kernels, records
 from score.workflow.cache import Cache, finished_mark
 from score.workflow.records import Record
 from score.workflow.supervisor import supervise
@@ -64,8 +64,17 @@ class Runner:
     ) -> Iterator[Record]:
         """Run the task for each seed, with its output in that seed's log."""
 
+        def listing_kernels(seed: int, scratch: Path, clock: Clock) -> Record:
+            return task(seed, scratch, clock) | {"kernels": kernels.used()}
+
         def work(seed: int) -> Record:
-            return self.once(partial(task, seed), part, logs[seed])
+            if used:
+                kernels.load(used.pop())
+            record = self.once(partial(listing_kernels, seed), part, logs[seed])
+            used.append(record.pop("kernels", ""))
+            return record
+
+        used: list[str] = []
 
         limits = {key: part[key] for key in ("timeout", "memory_mb") if key in part}
         for seed, record in batch.run(list(logs), work, preload, self.owner):

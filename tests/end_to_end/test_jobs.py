@@ -143,6 +143,22 @@ def test_fits_share_installed_imports_and_nothing_else(toy, bench, monkeypatch):
     assert fits[0].peak_mb > 190 > fits[2].peak_mb
 
 
+@linux
+def test_later_fits_find_the_kernels_loaded_and_other_processes_are_not_traced(toy, bench):
+    lines = (
+        "open('/proc/self/stat').close()",
+        "note = f\"{bool(kernels.used())} {b'/proc/' in open(os.environ[EVENTS], 'rb').read()}\"",
+        "SortAndPrune().fit(np.tile(X, (5, 1)) + np.random.normal(size=(5 * len(X), 4)))",
+    )
+    top = (
+        "from score import SortAndPrune\nfrom score.workflow import kernels\n"
+        "from score.plugins.tracing.sitecustomize import EVENTS"
+    )
+    toy.write("baselines/mine.py", toys.method(*lines, top=top))
+    assert bench(toy.write("s.yaml", STUDY))[0] == 0
+    assert [fit.note for fit in files.read("results/s").fits] == ["False False", "True False"]
+
+
 def test_run_study_status_and_export(toy, capsys):
     assert main(["status", "out"]) == 2
     named = (

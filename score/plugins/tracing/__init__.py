@@ -63,10 +63,10 @@ def usage(events: Path, options: Any, ignored: Iterable[Path]) -> Usage:
     changed = {path for path in read if _modified(path) >= began}
     edited = {path for path in changed if path.suffix.lower() in SCRIPT_ENDINGS}
     written = {*map(Path, noted[WRITE]), *(changed - edited)}
-    skipped = [*map(Path.absolute, ignored)]
+    skipped = set(map(Path.absolute, ignored))
 
     def listed(paths: set[Path]) -> list[Path]:
-        kept = (p for p in paths if not any(map(p.is_relative_to, skipped)) and is_users(p))
+        kept = (p for p in paths if skipped.isdisjoint([p, *p.parents]) and is_users(p))
         return sorted(path for path in kept if not os.path.isdir(path))  # noqa: PTH112
 
     digests = {

@@ -33,7 +33,8 @@ def start(events: str) -> None:
     file = os.open(events, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     prefixes = {os.fsencode(prefix + os.sep) for prefix in (sys.prefix, sys.base_prefix)}
     here = os.getcwdb() + b"/"  # noqa: PTH109
-    installed = tuple(prefix for prefix in prefixes if not here.startswith(prefix))
+    # Counting a fit's CPU time reads a file under /proc for every process on the machine.
+    skipped = (b"/proc/", *(prefix for prefix in prefixes if not here.startswith(prefix)))
     seen = set()
 
     def hook(event: str, arguments: tuple) -> None:
@@ -46,7 +47,7 @@ def start(events: str) -> None:
         with suppress(TypeError, ValueError, OSError):  # A file may also be named by its number.
             for text in map(os.fsencode, named if isinstance(named, (list, tuple)) else [named]):
                 text = text if kind == RUN else os.path.abspath(text)  # noqa: PTH100
-                if not text.startswith(installed) and kind + text not in seen:
+                if not text.startswith(skipped) and kind + text not in seen:
                     seen.add(kind + text)
                     is_absent = kind == READ and not os.access(text, os.F_OK)
                     os.write(file, (ABSENT if is_absent else kind) + text + b"\0")

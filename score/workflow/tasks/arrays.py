@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import numpy.random  # NumPy would load it on first use, which is once in every task.
 
 from score.core.contracts import Estimate
 
