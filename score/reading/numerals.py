@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from score.core.errors import InputError
+from score.core.limits import composed
 
 _MISSING = re.compile(
     r"|-{1,2}|[.?*–—]|n/?a|n\.a\.|<na>|nat|null|none|missing|#(n/a|div/0!|value!|num!|ref!|name\?)"
@@ -34,6 +35,7 @@ class Style:
     """How one column writes its numbers: the decimal mark, and a sign such as % on each.
 
     fractional: nearly all cells have decimals, so a 1,234 among 1.233 and 1.235 is a typing error.
+    That does not hold where other cells group their thousands, as 1,233.5 does.
     words: the column is text, so "none" is a level, as in none, low, high, and not a gap.
     """
 
@@ -43,14 +45,14 @@ class Style:
     words: bool = False
 
     def value(self, cell: str) -> float | str:
-        """The number in a cell; NaN if it is marked missing; else its text."""
+        """The number in a cell; NaN if it is marked missing; else its text, accents composed."""
         text = _plain(cell).replace(self.unit, "", 1).strip()
         stray = self.fractional and self.decimal not in text and _OTHER[self.decimal] in text
         if _NUMERAL[self.decimal].fullmatch(text) and not stray:
             return float(re.sub(f"[{_OTHER[self.decimal]} ']", "", text).replace(",", "."))
         if self.words and text.lower() == "none":
             return cell
-        return np.nan if is_missing(text) else _WORDS.get(text.lower(), cell)
+        return np.nan if is_missing(text) else _WORDS.get(text.lower(), composed(cell))
 
     def values(self, cells: Sequence[str]) -> np.ndarray:
         """``value`` for a column: floats, or objects if any cell is text."""
@@ -109,6 +111,7 @@ def find_styles(
         unit = next((u for u in _UNITS if numbers and all(u in cell for cell in numbers)), "")
         mark = mark or "."
         fractional = sum(mark in cell for cell in numbers) > 0.8 * len(numbers)
+        fractional &= not any("." in cell and "," in cell for cell in numbers)
         words = not any(map(is_number, cells)) and not all(map(is_missing, cells))
         styles.append(Style(mark, unit, fractional and decimal is None, words))
     return styles

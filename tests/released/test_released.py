@@ -25,6 +25,11 @@ V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
 CHANGELOG = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
 MOVED = dict(re.findall(r"^\| `(score\.\w+)` \| `(score\.[\w.]+)` \|$", CHANGELOG, re.MULTILINE))
 ESTIMATORS = ["SCORE", "CAM", "NoGAM", "ScoreGP", "SortAndPrune", "GraNDAG"]
+# Defaults that changed because users gain. The changelog gives each one's upgrade step.
+NEW_DEFAULTS = {
+    ("score discover", "method"): "'score_flex'",
+    ("score discover", "missing"): "'use'",
+}
 
 
 def frozen(name):
@@ -54,7 +59,7 @@ def test_parameters_keep_their_names_places_and_defaults(name, then):
         if kind == "POSITIONAL_OR_KEYWORD":
             assert (list(now)[place], now[parameter].kind.name) == (parameter, kind)
         assert parameter in now
-        assert default in (None, repr(now[parameter].default))
+        assert NEW_DEFAULTS.get((name, parameter), default) in (None, repr(now[parameter].default))
     added = [p for p in now.values() if p.name not in [parameter for parameter, _, _ in then]]
     assert all(p.default is not p.empty or p.kind is p.VAR_KEYWORD for p in added)
 
@@ -108,7 +113,8 @@ def test_pickles_of_the_second_release_open_whole(tmp_path):
     assert unpickled("ScoreFlex", V2).estimate_.adjacency.any()
     data, estimate, found = (unpickled(name, V2) for name in ("Dataset", "Estimate", "Discovery"))
     assert score.evaluate(data.adjacency, estimate)["recall"] > 0
-    assert isinstance(unpickled("Prior", V2), score.Prior)
+    assert unpickled("Prior", V2).roots == unpickled("Prior", V2).leaves == ()
+    assert found.confounded == []
     assert found.edges == [("x1", "x2"), ("x1", "x3"), ("x3", "x0")]
     found.save(tmp_path)
     assert "x3" in (tmp_path / "report.html").read_text(encoding="utf-8")
