@@ -10,7 +10,7 @@ from score.plugins.estimator import from_estimator
 
 DISPLAY = "ScoreFlex"
 SCORES = "log odds"
-MODELS = ("non-constant noise", "non-Gaussian noise")
+MODELS = ("non-constant noise", "non-Gaussian noise", "missing values")
 CITATION = "This project (see CITATION.cff)."
 
 fit, check = from_estimator(partial(score.ScoreGP, noise="learned"))

@@ -43,15 +43,20 @@ def assess_directions(
     stability: Stability | None = None,
     n_jobs: int = 1,
 ) -> Directions:
-    """Weigh each arrow against its reversal: by the method's own odds, or else by a test."""
+    """Judge each arrow: by the method's own verdict, or its odds, or else by a test."""
     joined = np.asarray(found.adjacency) != 0
     A, given = joined & ~joined.T, ~known.allowed.T & known.allowed
     linear, reverse_fits_better = np.zeros((2, *A.shape), bool)
     for edge, effect in diagnosis.effects.items():
         linear[edge] = effect.linear_gaussian
 
-    if traits.log_odds and found.scores is not None:
-        supported = A & (-found.scores.T > SETTLED_ODDS)
+    # An edge must itself be beyond doubt before a prior or a path can settle its direction.
+    firm = A
+    if found.settled is not None:
+        firm = settled = A & (np.asarray(found.settled) != 0)
+    elif traits.log_odds and found.scores is not None:
+        firm = A & ((found.scores > SETTLED_ODDS) | known.required)
+        supported = firm & (-found.scores.T > SETTLED_ODDS)
         # Linear Gaussian edges, and edges between categories, fit equally well either way. In a
         # chain of them, reversing one edge fits worse, although reversing them all does not.
         alone = supported & ~(linear | np.outer(models.discrete, models.discrete))
@@ -67,7 +72,7 @@ def assess_directions(
     if stability:
         settled = settled & (stability.directed >= SETTLED_REFITS * stability.joined - 1e-9)
     # An edge is also settled if reversing it would close a cycle with settled edges.
-    doubtful = joined & ~(A & (given | reachable(settled | A & given | known.before)))
+    doubtful = joined & ~(firm & (given | reachable(settled | firm & given | known.before)))
     return Directions(doubtful, doubtful & linear, doubtful & reverse_fits_better)
 
 
@@ -89,10 +94,11 @@ def _reversal_z(i: int, j: int, A: np.ndarray, models: Regressions) -> float:
     function and the noise decide. It is 0 where a variable has too few values to have a density.
     """
     others = sorted({*np.flatnonzero(A[:, i] | A[:, j]).tolist()} - {i, j})
-    if models.discrete[[i, j]].any() or len(others) >= models.most_parents:
+    local = models.among([i, j, *others])
+    if local is None or local.discrete[[i, j]].any() or len(others) >= local.most_parents:
         return 0.0
-    forward = _log_density(i, others, models) + _log_density(j, [*others, i], models)
-    backward = _log_density(j, others, models) + _log_density(i, [*others, j], models)
+    forward = _log_density(i, others, local) + _log_density(j, [*others, i], local)
+    backward = _log_density(j, others, local) + _log_density(i, [*others, j], local)
     gain = forward - backward
     return float(gain.mean() / (gain.std() or 1) * np.sqrt(len(gain)))
 

@@ -7,8 +7,9 @@ from scipy.stats import rankdata
 
 def standardised(X: np.ndarray) -> np.ndarray:
     """Columns at mean 0 and variance 1. A constant one becomes 0."""
-    centred = np.where(np.ptp(X, axis=0) > 0, X - X.mean(axis=0), 0)
-    return centred / np.maximum(centred.std(axis=0), 1e-300)
+    Z = X - X[0].astype(float)  # This makes a constant column exactly 0.
+    Z -= Z.sum(axis=0) / len(Z)
+    return Z / np.maximum(np.sqrt(np.einsum("a...,a...", Z, Z) / len(Z)), 1e-300)
 
 
 def normal_scores(x: np.ndarray) -> np.ndarray:

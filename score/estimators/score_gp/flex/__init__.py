@@ -11,9 +11,11 @@ from score.estimators.pruning import join_notes
 from score.estimators.score_gp.columns import standardised
 from score.estimators.score_gp.flex import verdicts
 from score.estimators.score_gp.flex.canonical import canonical
+from score.estimators.score_gp.flex.confounding import find_confounded
 from score.estimators.score_gp.flex.features import Columns
 from score.estimators.score_gp.flex.process_score import ProcessNode, ProcessScore
 from score.estimators.score_gp.flex.regression_score import RegressionScore
+from score.estimators.score_gp.flex.sources import prefer_sources
 from score.estimators.score_gp.joint import add_joint_parents
 from score.estimators.score_gp.odds import log_odds
 from score.estimators.score_gp.search import Search
@@ -49,13 +51,15 @@ def learned(
                 regressions.functions[model.node] = model.parents, f
         start, search = search.graph(), Search(regressions, stages.penalty, known, stages.n_jobs)
         search.run(start, order)
+        prefer_sources(search, m)
         order = causal_order(search.graph() | known.before, prefer=order)
 
+    confounded = find_confounded(search, regressions)
     odds = log_odds(search)
-    settled = verdicts.settled_edges(search, regressions, odds, came_from)
+    settled = verdicts.settled_edges(search, regressions, came_from)
     back = np.ix_(np.argsort(came_from), np.argsort(came_from))
     note = stages.note(n) and join_notes(stages.note(n), "regressions on all")
-    return Estimate(search.graph()[back], came_from[order], None, note, odds[back], None, settled[back])
+    return Estimate(search.graph()[back], came_from[order], None, note, odds[back], confounded[back], settled[back])
 
 
 def _first_search(
@@ -72,6 +76,7 @@ def _first_search(
     start, order = starting_graph(X, order, known, categories, judge, stages.n_jobs)
     search = Search(processes, stages.penalty, known, stages.n_jobs)
     search.run(start, order)
+    prefer_sources(search, columns.n)
     if stages.joint:
         add_joint_parents(search, standardised(X), ~columns.nominal & (columns.levels > 2))
     return search, causal_order(search.graph() | known.before, prefer=order)

@@ -75,7 +75,7 @@ def learn_shape(low: np.ndarray, high: np.ndarray) -> Shape | None:
         mass /= mass.sum()
         cost = FREEDOM_COST * freedom + RANGE_COST + np.log1p(counts[[0, -1]]).sum() / 2
         value = _expected_counts(a, b, mass, counts, p) - cost
-        if abs(value - last_value) < 0.05:
+        if abs(value - last_value) < 0.15:
             break
         last_value = value
     return Shape(edges, mass, np.log(p), cost)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial.legendre import legvander
+from scipy.special import erf
 
 from score.estimators.score_gp.flex.density import learn_shape
 from score.estimators.score_gp.flex.intervals import Intervals
@@ -13,6 +15,7 @@ from score.estimators.score_gp.flex.scale import learn_scale
 # Between near copies both directions fit almost alike, and small misfits would decide. Counting the
 # shape at a little under its worth settles those for the direction with the plainer densities.
 SHAPE_WEIGHT = 0.9
+GAUSSIAN_CHI2 = 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +67,8 @@ def best_noise(y: Intervals, choices: Sequence[Scaled], shaped: bool) -> Noise:
     """The best of the ``choices`` of σ, each with a learned shape where that pays."""
     gains, rows = np.zeros(len(choices)), [choice.residuals.log_p for choice in choices]
     for k, choice in enumerate(choices if shaped else ()):
-        r = choice.residuals
+        if _looks_gaussian(r := choice.residuals):
+            continue
         shape = learn_shape((y.low - r.mean) / r.spread, (y.high - r.mean) / r.spread)
         if shape is not None and (gain := (shape.log_p - r.log_p).sum() - shape.cost) > 0:
             gains[k], rows[k] = gain, r.log_p + SHAPE_WEIGHT * (shape.log_p - r.log_p)
@@ -74,3 +78,10 @@ def best_noise(y: Intervals, choices: Sequence[Scaled], shaped: bool) -> Noise:
     shaped_values = values + SHAPE_WEIGHT * gains
     variants = np.array([[values[0], shaped_values[0]], [values.max(), shaped_values[k]]])
     return Noise(shaped_values[k], rows[k], variants, choices[k].residuals)
+
+
+def _looks_gaussian(r: Residuals) -> bool:
+    """By Neyman's smooth test. It only spares the fit of a shape that would not pay."""
+    moments = legvander(erf(r.centre / np.sqrt(2)), 6).sum(axis=0)[1:]
+    chi2 = moments**2 @ np.arange(3, 15, 2) / len(r.centre)
+    return bool(chi2 < GAUSSIAN_CHI2 and r.inlier.min() > 0.5)

@@ -26,6 +26,9 @@ class ProcessNode(FittedNode):
     used: bool = False
     gain: float = -np.inf
 
+    def length_weights(self) -> dict[int, float]:
+        return self.process.length_weights() if self.used and self.process else {}
+
 
 class ProcessScore:
     """The regressions of ``regressions``, and Gaussian processes on the same rows."""

@@ -1,41 +1,87 @@
+"""Decide which arrows are settled: those that clearly beat every rival account of their pair.
+
+The rivals are no edge, the reversal, and another variable in the cause's place. No model is exact,
+and its errors grow with the strength of the dependence that it has to fit. So a lead is clear only
+if it is a fair share of the arrow's own evidence.
+"""
+
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.stats import rankdata
-from numpy.polynomial.legendre import legvander
-from score.estimators.score_gp.flex.regression_score import z_score, RegressionScore
-from score.estimators.score_gp.flex.features import rank_features, Columns
+
+from score.core.graphs import reachable
+from score.core.parallel import thread_map
+from score.estimators.score_gp.flex.regression_score import FittedNode, RegressionScore
+from score.estimators.score_gp.search import NEAR_MISS, PROMISING_Z, Z_MARGIN, Search
+
+LEAST_LEAD = 3.0  # nats, or 20 to 1
+SHARE = 0.1  # of the arrow's evidence
+STANDARD_ERRORS = 1.5
 LOG = {}
-def poly(x,k=4):
-    u=2*(rankdata(x)-.5)/len(x)-1
-    L=legvander(u,k); Q,R=np.linalg.qr(L); return (Q*(abs(R.diagonal())>1e-6))[:,1:]*np.sqrt(len(x))
-def dep(E,x,k=4):
-    return ((poly(E,k).T@poly(x,k))**2).sum()/len(x)
-def settled_edges(search, R, odds, came_from):
-    import os
-    if not os.environ.get("TAG"): return search.graph() & (odds > 3)
-    A = search.graph(); rows=[]; X=R.columns.inputs(); M=search.models; T=R.temper
-    for i,j in np.argwhere(A).tolist():
-        ci,cj=M[i],M[j]; sj=search.changed(cj,i); bi=search.changed(ci,j)
-        f=dict(i=came_from[i],j=came_from[j],n=len(X),odds=odds[i,j],gain=cj.evidence-sj.evidence,ki=len(ci.parents),kj=len(cj.parents),rev=search.reversible(A,i,j),T=T,li=R.columns.levels[i],lj=R.columns.levels[j])
-        def cmp(tag,fw,bw,extra=0):
-            f[tag]=T*(sum(x.evidence for x in fw)-sum(x.evidence for x in bw))
-            v=T*(sum(x.variants for x in fw)-sum(x.variants for x in bw))
-            for a in (0,1):
-                for b in (0,1): f[f'{tag}{a}{b}']=v[a,b]
-            dl=(sum(x.log_p for x in fw)-sum(x.log_p for x in bw)).astype(float); f[tag+'sd']=dl.std()*np.sqrt(len(dl)*T)
-        cmp('m',[ci.fit,cj.fit],[bi.fit,sj.fit])
-        r=lambda v,P:R.regression(v,tuple(sorted(P)))
-        cmp('r',[r(i,ci.parents),r(j,cj.parents)],[r(i,bi.parents),r(j,sj.parents)])
-        U=set(ci.parents)|set(sj.parents)
-        cmp('c',[r(i,U),r(j,U|{i})],[r(i,U|{j}),r(j,U)])
-        f['misf']=T*dep(cj.fit.E[:,0],X[:,i]); f['misb']=T*dep(bi.fit.E[:,0],X[:,j])
-        f['misf8']=T*dep(cj.fit.E[:,0],X[:,i],8); f['misb8']=T*dep(bi.fit.E[:,0],X[:,j],8)
-        f['rough']=getattr(cj,'used',False); f['warp']=cj.fit.target!=j
-        if len(A)>2:
-            P=RegressionScore(Columns(np.column_stack([ci.fit.E[:,0],sj.fit.E[:,0],X[:,i]]).astype(float),np.zeros(3,bool))); P.penalties[:]=0
-            g=lambda a,b:T*(P.regression(a,(b,)).evidence-P.regression(a,()).evidence)
-            f['s_f'],f['s_b'],f['s_v']=g(1,0),g(0,1),g(1,2); f['toll']=R.penalties[i,j]*T
-            f['ri']=np.corrcoef(ci.fit.E[:,0],X[:,i])[0,1]
-        rows.append(f)
-    LOG['edges']=rows
-    LOG['E']=np.column_stack([m.fit.E[:,0] for m in M])[:,np.argsort(came_from)]
-    return A & (odds > 3)
+
+
+@dataclass(frozen=True)
+class Leads:
+    """By how many nats an arrow beats each rival, beyond what it needs to."""
+
+    gain: float
+    no_edge: float
+    substitute: float
+    reversal: float
+    reversal_alone: float
+    extra: dict
+
+
+def settled_edges(search: Search, regressions: RegressionScore, came_from) -> np.ndarray:
+    """Boolean (d, d)."""
+    A = search.graph()
+
+    def into(j: int) -> list[tuple[int, int, Leads]]:
+        return [(i, j, _leads(search, regressions, A, i, j)) for i in search.models[j].parents]
+
+    firm, directed, alone = np.zeros((3, *A.shape), bool)
+    LOG["edges"] = []
+    for i, j, leads in sum(map(into, range(search.d)), []):
+        firm[i, j] = min(leads.no_edge, leads.substitute) > 0
+        directed[i, j], alone[i, j] = leads.reversal > 0, leads.reversal_alone > 0
+        LOG["edges"].append(dict(vars(leads), **leads.extra, i=came_from[i], j=came_from[j]))
+    known = search.known
+    settled = known.required | firm & (alone | ~known.allowed.T)
+    apart = 1.0 * ~(A | A.T | np.eye(len(A), dtype=bool))
+    # Meek's first two rules: a reversal would make a new collider, or close a cycle.
+    while (more := firm & ~settled & (directed & (settled.T @ apart > 0) | reachable(settled))).any():
+        settled = settled | more
+    return settled
+
+
+def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, j: int) -> Leads:
+    cause, effect, temper = search.models[i], search.models[j], regressions.temper
+    without = search.changed(effect, i, bar=search.score(effect) - NEAR_MISS)
+    others = np.flatnonzero(search.possible(A, j) & ~A[:, j] | np.isin(range(len(A)), [i, *cause.parents]) & ~np.isin(range(len(A)), without.parents))
+    z = np.full(len(A), -np.inf)
+    z[others] = regressions.screen(without, others)
+    back = max(search.screened(cause, np.arange(len(A)) == j)[j], 0)
+    rivals = [k for k in np.argsort(-z)[:3].tolist() if k != i and z[k] > max(3, 0.6 * z[i])]
+    gain = effect.evidence - max(without.evidence, without.ceiling)
+    if not rivals and gain - (back + Z_MARGIN) ** 2 / 2 > LEAST_LEAD + SHARE * gain:
+        return Leads(gain, gain - search.penalty - LEAST_LEAD, np.inf, np.inf, np.inf, dict(ki=len(cause.parents)))
+
+    without, turned = search.changed(effect, i), search.changed(cause, j)
+    gain = effect.evidence - without.evidence
+    needed = LEAST_LEAD + SHARE * gain
+    toll = temper * regressions.penalties[:, j]
+    # Two substitutes are compared on their evidence alone.
+    substitute = min(
+        (effect.evidence + toll[i] - search.changed(without, k, bar=search.score(effect) - 2 * needed-toll[k]).evidence - toll[k] for k in rivals),
+        default=np.inf,
+    )
+    forward, backward = (cause.fit, effect.fit), (turned.fit, without.fit)
+    variants = temper * (sum(f.variants for f in forward) - sum(f.variants for f in backward))
+    rows = (sum(f.log_p for f in forward) - sum(f.log_p for f in backward)).astype(float)
+    error = rows.std() * np.sqrt(temper * len(rows))
+    margin = cause.evidence + effect.evidence - turned.evidence - without.evidence
+    reversal = min(margin - max(needed, STANDARD_ERRORS * error), variants[0, 1] - LEAST_LEAD)
+    carried = [k for k in cause.parents if z[k] > PROMISING_Z]
+    more = regressions.regression(j, tuple(sorted({*without.parents, *carried})))
+    inherited = temper * max(more.evidence + toll[carried].sum() / temper + 2 * len(carried) - regressions.regression(j, without.parents).evidence, 0)
+    return Leads(gain, gain - search.penalty - LEAST_LEAD, substitute - needed, reversal, reversal - inherited, dict(m=margin, m00=variants[0,0], m01=variants[0,1], m10=variants[1,0], msd=error, inh=inherited, sub=substitute, ki=len(cause.parents),kj=len(effect.parents), toll=toll[i]))
