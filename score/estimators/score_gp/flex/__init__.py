@@ -22,6 +22,7 @@ from score.estimators.score_gp.search import Search
 from score.estimators.score_gp.stages import Stages, first_order
 from score.estimators.score_gp.start import starting_graph
 
+JUDGE = True
 
 def learned(
     stages: Stages,
@@ -69,11 +70,11 @@ def _first_search(
     columns, X = processes.columns, processes.columns.inputs()
 
     def judge(j: int, parents: tuple[int, ...]) -> float:
-        return processes.regressions.regression(j, parents).evidence - stages.penalty * len(parents)
+        return processes.regressions.sketch(j, parents) - stages.penalty * len(parents)
 
     order = first_order(columns.points[:, : columns.d], known)
     categories = np.flatnonzero(columns.nominal & ~columns.grouping).tolist()
-    start, order = starting_graph(X, order, known, categories, judge, stages.n_jobs)
+    start, order = starting_graph(X, order, known, categories, judge if JUDGE else None, stages.n_jobs)
     search = Search(processes, stages.penalty, known, stages.n_jobs)
     search.run(start, order)
     prefer_sources(search, columns.n)

@@ -60,14 +60,19 @@ def find_confounded(search: Search, regressions: RegressionScore) -> np.ndarray:
     numeric = ~columns.nominal & (columns.levels > 10)
     confounded = np.zeros((search.d, search.d), bool)
 
+    def alternative(i: int, j: int) -> FittedNode:
+        """j without i. It may take those of i's parents that reached it through i."""
+        inherited = np.isin(range(search.d), models[i].parents) & search.known.allowed[:, j]
+        return search.improved(search.changed(models[j], i), inherited)
+
     def lead(i: int, j: int, at_most: float) -> float:
         """By how many nats the arrow beats a hidden cause. Past ``at_most`` it is rough."""
         without = search.changed(models[j], i, bar=search.score(models[j]))
         gain = models[j].evidence - max(without.evidence, without.ceiling)
-        if gain - 1.5 * shared.guess(models[i], without) > at_most:
+        if gain - 2 * shared.guess(models[i], without) > at_most:
             return np.inf
-        without = search.changed(models[j], i)
-        gain = models[j].evidence - without.evidence + regressions.temper * regressions.penalties[i, j]
+        without = alternative(i, j)
+        gain = search.score(models[j]) - search.score(without) + search.penalty + regressions.temper * regressions.penalties[i, j]
         return gain - shared.evidence(models[i], without)
 
     def part(allowance: float) -> None:
@@ -78,10 +83,7 @@ def find_confounded(search: Search, regressions: RegressionScore) -> np.ndarray:
             touched: set[int] = set()
             for i, j in sorted(leads, key=leads.__getitem__):
                 if leads[i, j] < allowance and touched.isdisjoint((i, j)):
-                    model = search.changed(models[j], i)
-                    while (smaller := search.shrunk(model)) is not model:
-                        model = smaller
-                    models[j], confounded[i, j], confounded[j, i] = model, True, True
+                    models[j], confounded[i, j], confounded[j, i] = alternative(i, j), True, True
                     touched.add(j)
             if not touched:
                 return

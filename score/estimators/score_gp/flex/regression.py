@@ -46,6 +46,7 @@ def regress(
     extra: Sequence[np.ndarray] = (),
     scaled: bool = True,
     shaped: bool = True,
+    rounds: int = MAX_ROUNDS,
 ) -> Regression:
     """``columns.effects[target]`` on its parents, and on ``extra`` features (n, q) of them.
 
@@ -68,7 +69,7 @@ def regress(
     z, w = y.y, np.ones(m)
     fit = ridge(design, z, w, 5, None, intercepts)
     sigma = np.full(m, np.sqrt(fit.sigma2))
-    for round_ in range(MAX_ROUNDS):
+    for round_ in range(rounds):
         groups = scale_features(columns, parents if scaled else (), rows, fit.mean)
         unknown = fit.variance + _unseen_variance(design.F, fit.beta, gaps)
         choices = scales(y, fit.held_out, sigma, unknown, groups)
@@ -76,12 +77,12 @@ def regress(
         precision = np.maximum(r.inlier, 1e-6) * r.information / r.spread**2
         last, w = w, fit.sigma2 * precision / np.maximum(1 - precision * fit.variance, 1e-9)
         z, sigma, grew = r.mean + r.spread * r.centre / r.information, r.sigma, False
-        if round_ < GROWING_ROUNDS:
+        if round_ < min(GROWING_ROUNDS, rounds - 1):
             E, weight = standardised(r.inlier * r.centre)[:, None], 1 / r.spread
             grew = products.admit(design, E, weight, 0.01)
             grew |= curvature.admit(design, E, weight, 0.01, fit.mean)
         change = np.abs(w - last).sum() / w.sum()
-        if round_ == MAX_ROUNDS - 1 or not (grew or change > (TOLERANCE if round_ else 0.02)):
+        if round_ == rounds - 1 or not (grew or change > (TOLERANCE if round_ else 0.02)):
             break
         fit = ridge(design, z, w, 3, fit.sigma2, intercepts)
     return Regression(target, best_noise(y, choices, shaped), fit.optimism, fit.mean)

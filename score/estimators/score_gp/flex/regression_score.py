@@ -8,7 +8,7 @@ import numpy as np
 from score.estimators.score_gp.columns import standardised
 from score.estimators.score_gp.flex.classes import classify
 from score.estimators.score_gp.flex.features import Columns
-from score.estimators.score_gp.flex.near_copies import near_copy_penalties
+from score.estimators.score_gp.flex.near_copies import near_copy_penalties, pair_evidence
 from score.estimators.score_gp.flex.noise import Noise
 from score.estimators.score_gp.flex.regression import regress
 from score.estimators.score_gp.flex.ridge import explained
@@ -17,6 +17,7 @@ from score.estimators.score_gp.search import NodeModel
 WARP_COST = 5.0  # nats
 PARENT_COST = 2.0  # A regression can switch a parent off for nothing, where a process pays this.
 SCREEN_FEATURES = 5
+SKETCH = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +68,15 @@ class RegressionScore:
         self, columns: Columns, scale: bool = True, shape: bool = True, temper: float = 1.0
     ) -> None:
         self.columns, self.scale, self.shape, self.temper = columns, scale, shape, temper
-        self.penalties = near_copy_penalties(columns)
+        self.shared, bend = pair_evidence(columns)
+        self.penalties = near_copy_penalties(columns, self.shared, bend)
         self.functions: dict[int, tuple[tuple[int, ...], np.ndarray]] = {}
         self._leading = [
             F[:, : None if nominal else SCREEN_FEATURES].astype("f4")
             for F, nominal in zip(columns.smooth, columns.nominal, strict=True)
         ]
         self._fits: dict[tuple[int, tuple[int, ...]], Fit] = {}
+        self._sketches: dict[tuple[int, tuple[int, ...]], float] = {}
         self._ranked_roots: dict[int, Noise] = {}
 
     def regression(self, node: int, parents: tuple[int, ...]) -> Fit:
@@ -83,6 +86,16 @@ class RegressionScore:
             cost = PARENT_COST * len(parents) + self.penalties[parents, node].sum()
             self._fits[node, parents] = self.best_fit(node, parents, extra).less(cost)
         return self._fits[node, parents]
+
+    def sketch(self, node: int, parents: tuple[int, ...]) -> float:
+        """A rough evidence at a fraction of the cost: one round of the fit, and no warp."""
+        if not parents or self.columns.nominal[node]:
+            return self.regression(node, parents).evidence
+        if (node, parents) not in self._sketches:
+            fit = regress(self.columns, node, parents, (), *self.learns(node), rounds=SKETCH)
+            cost = PARENT_COST * len(parents) + self.penalties[parents, node].sum()
+            self._sketches[node, parents] = fit.evidence - cost
+        return self._sketches[node, parents]
 
     def best_fit(self, node: int, parents: tuple[int, ...], extra: Sequence[np.ndarray]) -> Fit:
         """The node as a category; or the better of it as measured and as ranked."""

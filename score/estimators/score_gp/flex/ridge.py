@@ -107,22 +107,22 @@ def ridge(
         s2 = sigma2 or rss / m
         if left:
             design.adapt(beta**2 / s2, freedom)
-        if left and intercepts:
+        if intercepts:
             u = shrink * (sums[:, -1] - sums[:, :-1] @ beta)
+        if left and intercepts:
             intercepts.a = np.clip(u @ u / s2 / (shrink @ totals), 1e-7, 1e7)
-    v = np.zeros(m)
+    F, mean, v = design.F, design.F @ beta, np.zeros(m)
     if intercepts:
-        T = T - intercepts.Z.T @ (shrink[:, None] * sums)
-        v = intercepts.Z.T @ shrink
+        F = F - intercepts.Z.T @ (shrink[:, None] * sums[:, :-1])
+        mean, v = mean + intercepts.Z.T @ u, intercepts.Z.T @ shrink
         occam += np.log1p(intercepts.a * totals).sum() / 2 + VARIANCE_COST
-    F = T[:, :-1]
-    e, v = T[:, -1] - F @ beta, v + np.einsum("ap,ap->a", F @ V, F)
+    e, v = z - mean, v + np.einsum("ap,ap->a", F @ V, F)
     rest = np.maximum(1 - w * v, 1e-9)  # One less the leverage.
     held_out = np.log(rest).sum() / 2 - (w * e * e / rest).sum() / (2 * s2)
     # Every model of a node has the constant, so none pays for it.
     costs = design.charge(np.zeros_like(beta), freedom) - np.log1p(design.a[0] * w.sum()) / 2
     optimism = held_out + rss / (2 * s2) + occam + costs
-    return Ridge(beta, s2, z - e, z - e / rest, s2 * v / rest, optimism)
+    return Ridge(beta, s2, mean, z - e / rest, s2 * v / rest, optimism)
 
 
 def explained(F: np.ndarray, E: np.ndarray) -> np.ndarray:

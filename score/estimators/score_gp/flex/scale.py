@@ -15,7 +15,7 @@ from score.estimators.score_gp.flex.features import (
 from score.estimators.score_gp.flex.ridge import Design, passes
 
 LARGEST_SIZE = 6.0  # A residual counts as at most this many mean sizes.
-STEPS = 8
+STEPS = 6
 WIDEST = 4.0  # log σ stays within this of its mean.
 
 

@@ -17,6 +17,7 @@ from score.estimators.score_gp.search import NEAR_MISS, PROMISING_Z, Z_MARGIN, S
 LEAST_LEAD = 3.0  # nats, or 20 to 1
 SHARE = 0.1  # of the arrow's evidence
 STANDARD_ERRORS = 1.5
+NEAR_COPY = 0.7
 LOG = {}
 
 
@@ -57,11 +58,9 @@ def settled_edges(search: Search, regressions: RegressionScore, came_from) -> np
 def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, j: int) -> Leads:
     cause, effect, temper = search.models[i], search.models[j], regressions.temper
     without = search.changed(effect, i, bar=search.score(effect) - NEAR_MISS)
-    others = np.flatnonzero(search.possible(A, j) & ~A[:, j] | np.isin(range(len(A)), [i, *cause.parents]) & ~np.isin(range(len(A)), without.parents))
-    z = np.full(len(A), -np.inf)
-    z[others] = regressions.screen(without, others)
     back = max(search.screened(cause, np.arange(len(A)) == j)[j], 0)
-    rivals = [k for k in np.argsort(-z)[:3].tolist() if k != i and z[k] > max(3, 0.6 * z[i])]
+    likeness = np.where(search.possible(A, j) & ~A[:, j], regressions.shared[i], 0) / regressions.columns.n
+    rivals = [k for k in np.argsort(-likeness)[:3].tolist() if likeness[k] > NEAR_COPY]
     gain = effect.evidence - max(without.evidence, without.ceiling)
     if not rivals and gain - (back + Z_MARGIN) ** 2 / 2 > LEAST_LEAD + SHARE * gain:
         return Leads(gain, gain - search.penalty - LEAST_LEAD, np.inf, np.inf, np.inf, dict(ki=len(cause.parents)))
@@ -81,7 +80,7 @@ def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, 
     error = rows.std() * np.sqrt(temper * len(rows))
     margin = cause.evidence + effect.evidence - turned.evidence - without.evidence
     reversal = min(margin - max(needed, STANDARD_ERRORS * error), variants[0, 1] - LEAST_LEAD)
-    carried = [k for k in cause.parents if z[k] > PROMISING_Z]
+    carried = [k for k in cause.parents if k not in without.parents]
     more = regressions.regression(j, tuple(sorted({*without.parents, *carried})))
     inherited = temper * max(more.evidence + toll[carried].sum() / temper + 2 * len(carried) - regressions.regression(j, without.parents).evidence, 0)
     return Leads(gain, gain - search.penalty - LEAST_LEAD, substitute - needed, reversal, reversal - inherited, dict(m=margin, m00=variants[0,0], m01=variants[0,1], m10=variants[1,0], msd=error, inh=inherited, sub=substitute, ki=len(cause.parents),kj=len(effect.parents), toll=toll[i]))
