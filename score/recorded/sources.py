@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import pooch
 
-from score.core.errors import InputError
+from score.core.errors import InputError, listing
 
 MAX_BYTES = 50_000_000  # read of one file; the largest that a shipped source uses has 3 MB
 DEPTH = 4  # levels of folders that are searched
@@ -47,7 +47,7 @@ class Part:
     checksum : str
         What `checksum` gives for that array.
     alias : str, optional
-        Another name that copies go by. A file of that name with other numbers is passed over.
+        Another name that copies go by.
     """
 
     name: str
@@ -103,12 +103,12 @@ class Source:
         Raises
         ------
         InputError
-            If a part is absent, or differs from its checksum.
+            If no file has a part's name and its checksum.
         """
         with ExitStack() as archives:
-            given = _unpacked([*_data_files(), *self.installed()], archives)
-            cached = _unpacked(list(cache().glob(self.name)), archives)
-            return [self._read(part, given, cached) for part in parts]
+            paths = [*_data_files(), *self.installed(), *cache().glob(self.name)]
+            files = _unpacked(paths, archives)
+            return [self._read(part, files) for part in parts]
 
     def fetch(self, *parts: Part) -> None:
         """Download to the cache, unless ``read`` already finds every part.
@@ -121,38 +121,33 @@ class Source:
         Raises
         ------
         InputError
-            If the download fails, or a file that the user gave differs from its checksum.
+            If the download fails, or lacks a part.
         """
-        with suppress(AbsentError):
+        try:
             self.read(*parts)
             return
+        except AbsentError as error:
+            absent = str(error)
         store = pooch.Pooch(cache(), "", {self.name: self.known_hash}, {self.name: self.url})
         try:
             if self.known_hash is None:  # with no hash, pooch would keep the bad copy
                 (cache() / self.name).unlink(missing_ok=True)
             store.fetch(self.name, progressbar=True)
         except (OSError, ValueError) as error:
-            raise InputError(
-                f"cannot download {self.title}. {self._advice()}\ncause: {error}"
-            ) from None
+            raise InputError(f"cannot download {self.title}. {absent}\ncause: {error}") from None
         self.read(*parts)
 
-    def _read(self, part: Part, given: list[File], cached: list[File]) -> np.ndarray:
-        named = [file for file in given + cached if file.name in (part.name, part.alias)]
-        for file in named:
+    def _read(self, part: Part, files: list[File]) -> np.ndarray:
+        # Several collections use the same names, so a file with other numbers is passed over.
+        for file in (file for file in files if file.name in (part.name, part.alias)):
             with suppress(*_UNREADABLE), file.open("rb") as stream:
                 values = part.parse(BytesIO(stream.read(MAX_BYTES)))
                 if checksum(values) == part.checksum:
                     return values
-        # A bad file in the cache is downloaded again, but a bad file of the user's is an error.
-        for file in given:
-            if file.name in (part.name, self.name):
-                raise InputError(
-                    f"{file} is damaged, or is another version of {self.title}: it fails its "
-                    f"checksum. Remove it, or replace it from {self.url}"
-                )
-        fault = "fails its checksum in the download" if named else "was not found"
-        raise AbsentError(f"{part.name}, of {self.title}, {fault}. {self._advice()}")
+        message = f"{part.name}, of {self.title}, was not found"
+        if others := [str(file) for file in files if file.name in (part.name, self.name)]:
+            message += f" (damaged, or other data by that name: {listing(others)})"
+        raise AbsentError(f"{message}. {self._advice()}")
 
     def _advice(self) -> str:
         folder = os.environ.get("SCORE_DATA")

@@ -16,6 +16,7 @@ import pytest
 from score import InputError
 from score.plugins import catalogue
 from score.recorded import sources
+from score.recorded.layouts import Pairs
 from score.recorded.sources import Part, Source, checksum
 
 TEXT, VALUES = b"1 2\n3 4.5\n", np.array([[1, 2], [3, 4.5]])
@@ -124,17 +125,14 @@ def test_files_already_there_are_found_by_name(server, put, name, content):
     ("name", "content"),
     [("a.txt", b"1 2\n3 4.6\n"), ("a.txt", b"1 2 3 4.5"), ("a.txt", b"?"), ("toy.zip", SOUND[:60])],
 )
-def test_a_wrong_file_is_named(server, put, name, content):
+def test_a_wrong_file_is_never_used_and_is_named_if_the_download_fails(server, put, name, content):
     put(name, content)
-    with pytest.raises(InputError, match=f"given.{name} is damaged"):
+    server.status = 404
+    with pytest.raises(InputError, match=rf"damaged, or other data by that name: \S+given.{name}"):
         server.source.fetch(PART)
-    assert server.asked == 0
-
-
-def test_other_data_under_a_common_name_do_not_stop_a_download(server, put):
-    put("data.txt", b"5 6\n")
+    server.status = 200
     server.source.fetch(PART)
-    assert server.asked == 1
+    assert np.array_equal(*server.source.read(PART), VALUES)
 
 
 def test_a_mistyped_folder_is_refused(server, monkeypatch):
@@ -199,6 +197,46 @@ def test_tuebingen_swaps_by_seed_and_keeps_the_cause_and_the_weight(generator, p
     assert len(pairs.generate(seed=3, rows=500).samples) == 40
 
 
+def test_collections_whose_files_share_names_are_told_apart(server, put):
+    def collection(shift):
+        X = np.arange(40.0).reshape(20, 2) + shift
+        table = "".join(f"{a} {b}\n" for a, b in X)
+        files = {
+            f"{shift}/pairmeta.txt": "1 2 2 1 1 1\n2 1 1 2 2 1",
+            f"{shift}/pair0001.txt": table,
+        }
+        sums = f"{checksum(np.array([[2, 1, 1]]))} {checksum(X)}"
+        return Pairs("toy", server.source, [1], sums), zipped(files), X[:, ::-1]
+
+    (given, archive, X), (downloaded, server.body, Y) = collection(0), collection(100)
+    put("given.zip", archive)
+    for pairs, expected, asked in ((given, X, 0), (downloaded, Y, 1)):
+        pairs.fetch()
+        assert np.array_equal(pairs.dataset(0, "all").samples, expected) and server.asked == asked
+
+
+def test_sim_pairs_follow_their_table_of_causes(generator, put):
+    meta = "\n".join(f"{k:04d} 2 2 1 1 1" for k in range(1, 101))
+    table = "".join(f"{-t} {t}\n" for t in range(30))
+    put("SIM-c.zip", zipped({"SIM-c/pairmeta.txt": meta, "SIM-c/pair0100.txt": table}))
+    pairs = generator("sim_pairs")
+    data = pairs.generate(seed=99, variant="SIM-c")
+    assert edges(data) == {("pair0100_b", "pair0100_a")} and data.weight == 1
+    assert data.samples["pair0100_b"].tolist() == list(range(30))
+    assert pairs.seeds(variant="SIM-ln") == list(range(100))
+
+
+def test_post_nonlinear_sets_are_shuffled_with_their_graphs(generator, put):
+    X = np.random.default_rng(0).normal(50, 9, (30, 10))
+    for name, array in (("data50.npy", X), ("DAG50.npy", np.eye(10, k=1))):
+        np.save(buffer := io.BytesIO(), array)
+        put(name, buffer.getvalue())
+    data = generator("post_nonlinear").generate(seed=49, graph="ER4")
+    names = [f"x{j}" for j in range(10)]
+    assert np.array_equal(data.samples[names], X) and list(data.samples) != names
+    assert edges(data) == set(zip(names, names[1:], strict=False))
+
+
 @pytest.mark.parametrize("name", ["cyto_full_data.csv", "sachs/data.csv"])
 def test_sachs_needs_no_cdt_and_keeps_its_columns(generator, put, monkeypatch, name):
     def not_installed(package):
@@ -223,6 +261,10 @@ def test_sachs_needs_no_cdt_and_keeps_its_columns(generator, put, monkeypatch, n
         ("tuebingen", {"seed": 99}, "seeds 0 to 98"),
         ("tuebingen", {"seed": 0, "rows": "every"}, "unless it is 'all'"),
         ("syntren", {"seed": 1000}, "seeds 0 to 9"),
+        ("sim_pairs", {"seed": 100}, "seeds 0 to 99"),
+        ("sim_pairs", {"seed": 0, "variant": "SIM-x"}, "SIM-ln"),
+        ("post_nonlinear", {"seed": 50}, "seeds 0 to 49"),
+        ("post_nonlinear", {"seed": 0, "graph": "ER2"}, "ER4"),
     ],
 )
 def test_what_the_data_do_not_hold_is_refused(generator, name, options, message):
