@@ -7,7 +7,8 @@ import pandas as pd
 
 from score import Dataset, InputError
 from score.core.options import check_choice, check_count, check_positive
-from score.plugins.peers import global_seed, importing
+from score.plugins.peers import importing
+from score.plugins.torch_state import torch_seed
 
 CITATION = (
     "Kalainathan, Goudet and Dutta (2020). Causal Discovery Toolbox: uncovering causal "
@@ -63,7 +64,6 @@ def check(**options: Any) -> None:
 def generate(*, seed: int, **options: Any) -> Dataset:
     arguments = _arguments(**options)
     with importing("cdt"):
-        import torch
         from cdt.data import AcyclicGraphGenerator
         from cdt.data.causal_mechanisms import gmm_cause
 
@@ -71,8 +71,7 @@ def generate(*, seed: int, **options: Any) -> Dataset:
         # cdt returns the rows grouped by mixture component, which makes its roots dependent.
         return np.random.permutation(gmm_cause(n))
 
-    with global_seed(seed), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with torch_seed(seed, "cdt", "float32"):
         generator = AcyclicGraphGenerator(initial_variable_generator=root, **arguments)
         samples, _ = generator.generate()
     # cdt's columns can come in causal order, where a method that does nothing would score well.

@@ -3,16 +3,15 @@
 The samples are the cdt package's copy, installed or downloaded. Every seed gives the same data.
 """
 
-from importlib import metadata
+from functools import partial
 from io import BytesIO
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from score import Dataset
 from score.recorded.datasets import check_standardize, rescaled, with_effects
-from score.recorded.sources import Part, Source, csv_columns
+from score.recorded.sources import Part, Source, csv_columns, in_package
 
 CITATION = (
     "Sachs, Perez, Pe'er, Lauffenburger and Nolan (2005). Causal protein-signaling networks "
@@ -44,14 +43,6 @@ EFFECTS = {
 }
 
 
-def _installed() -> list[Path]:
-    """cdt's table, found without importing cdt, which would import torch."""
-    try:
-        return [Path(str(metadata.distribution("cdt").locate_file(IN_CDT)))]
-    except metadata.PackageNotFoundError:
-        return []
-
-
 def _parse(file: BytesIO) -> np.ndarray:
     names = PROTEINS.keys() if b"praf" in file.getvalue() else PROTEINS.values()
     return csv_columns(file, list(names))[:OBSERVATIONAL_ROWS]
@@ -62,7 +53,7 @@ SOURCE = Source(
     "the Sachs data",
     "https://raw.githubusercontent.com/FenTechSolutions/CausalDiscoveryToolbox/"
     f"4aa0d0df0d9cb252c2dbdd247b2a9c810e5dfeeb/{IN_CDT}",
-    installed=_installed,
+    installed=partial(in_package, "cdt", IN_CDT),
     remedy='. It also comes with cdt: pip install ".[cdt]"',
 )
 TABLE = Part(SOURCE.name, _parse, "adaf641d448f", alias="data.csv")

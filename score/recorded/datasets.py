@@ -89,13 +89,38 @@ def shuffled(data: Dataset, seed: int) -> Dataset:
     Returns
     -------
     Dataset
-        The same variables under their own names, with the graph to match.
+        The same variables under their own names, with the graph and confounded pairs to match.
     """
     # Use a separate stream, or a method that permutes with the seed would get this permutation.
     order = np.random.default_rng([seed, 0xC0155]).permutation(len(data.adjacency))
-    return replace(
-        data, samples=data.samples.iloc[:, order], adjacency=data.adjacency[np.ix_(order, order)]
-    )
+    block = np.ix_(order, order)
+    confounded = None if data.confounded is None else data.confounded[block]
+    return Dataset(data.samples.iloc[:, order], data.adjacency[block], data.weight, confounded)
+
+
+def observed(data: Dataset, kept: np.ndarray) -> Dataset:
+    """Hide some of the variables of a data set that has no hidden ones.
+
+    Parameters
+    ----------
+    data : Dataset
+        It is left as it is.
+    kept : numpy.ndarray of shape (d,)
+        True for each column that stays.
+
+    Returns
+    -------
+    Dataset
+        It has an edge for each directed path through hidden variables alone. A pair is confounded
+        if such paths lead from one hidden variable to both, whether or not it also has an edge.
+    """
+    A = data.adjacency.astype(bool)
+    from_hidden = reachable(A & ~kept[:, None])
+    edges = (A | A @ from_hidden)[np.ix_(kept, kept)]
+    effects = from_hidden[:, kept]
+    confounded = effects.T @ effects & ~np.eye(kept.sum(), dtype=bool)
+    samples = data.samples.loc[:, kept]
+    return Dataset(samples, edges.astype(np.int8), data.weight, confounded.astype(np.int8))
 
 
 def check_seed(seed: int, count: int, holder: str) -> None:

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from importlib import metadata
 from io import BytesIO
 from pathlib import Path
 
@@ -162,6 +163,12 @@ def cache() -> Path:
     return Path(pooch.os_cache("score-causal"))
 
 
+def in_package(package: str, path: str) -> list[Path]:
+    """Where an installed package has a file, found without importing it. Empty if it is absent."""
+    found = metadata.distributions(name=package)
+    return [Path(str(distribution.locate_file(path))) for distribution in found]
+
+
 def checksum(values: np.ndarray) -> str:
     """The first 12 digits of the SHA-256 of an array's shape and its numbers as float64."""
     numbers = np.ascontiguousarray(values, dtype="<f8")
@@ -200,7 +207,7 @@ def _unpacked(paths: list[Path], archives: ExitStack) -> list[File]:
     files: list[File] = []
     for path in paths:
         members: Sequence[File] = [path]
-        if path.suffix == ".zip":
+        if path.suffix in (".zip", ".whl"):
             with suppress(*_UNREADABLE):
                 archive = archives.enter_context(zipfile.ZipFile(path))
                 members = [zipfile.Path(archive, name) for name in archive.namelist()]

@@ -14,7 +14,10 @@ from score.results.records import StoredData, StoredStudy, plain
 ENOUGH_SEEDS = 5
 INSTANT = 1e-3  # seconds; a log axis has no place for 0
 _NEVER_REPEATS = ("shd", "sid", "d_top")  # the paper's own, which agree only by chance
-_RECORDED = ("sachs", "light_tunnel", "syntren", "tuebingen", "folder")
+_RECORDED = (
+    *("sachs", "light_tunnel", "syntren", "tuebingen", "folder"),
+    *("sim_pairs", "post_nonlinear", "causal_assembly"),
+)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import threading
 import zipfile
 from dataclasses import replace
@@ -13,9 +14,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from score import InputError
+from score import Dataset, InputError
 from score.plugins import catalogue
 from score.recorded import sources
+from score.recorded.datasets import observed
 from score.recorded.layouts import Pairs
 from score.recorded.sources import Part, Source, checksum
 
@@ -151,9 +153,9 @@ def generator(monkeypatch):
     return lambda name: catalogue.find("generators", name).module
 
 
-def edges(data):
+def edges(data, part="adjacency"):
     names = data.samples.columns
-    return {(names[i], names[j]) for i, j in np.argwhere(data.adjacency)}
+    return {(names[i], names[j]) for i, j in np.argwhere(getattr(data, part))}
 
 
 def test_the_light_tunnel_gives_shuffled_blocks(generator, put):
@@ -237,13 +239,55 @@ def test_post_nonlinear_sets_are_shuffled_with_their_graphs(generator, put):
     assert edges(data) == set(zip(names, names[1:], strict=False))
 
 
+def test_hiding_variables_keeps_paths_through_them_and_marks_what_they_confound():
+    names = list("HGabcd")
+    A = np.zeros((6, 6), np.int8)
+    for cause, effect in ("Ha", "HG", "Gb", "ac", "dG"):
+        A[names.index(cause), names.index(effect)] = 1
+    whole = Dataset(pd.DataFrame(np.eye(6), columns=names), A)
+    data = observed(whole, np.array([name.islower() for name in names]))
+    assert edges(data) == {("a", "c"), ("d", "b")}
+    assert edges(data, "confounded") == {("a", "b"), ("b", "a")}
+
+
+def test_a_station_is_cut_from_the_line_with_its_confounded_pairs(generator, put):
+    line = generator("causal_assembly")
+    names, effects = line.NAMES, {0: [6, 40, 41], 41: [42]}
+    graph = {
+        "nodes": [{"id": name} for name in names[::-1]],
+        "adjacency": [[{"id": names[k]} for k in effects.get(j, [])] for j in range(98)][::-1],
+    }
+    table = pd.DataFrame(np.arange(20)[:, None] + np.arange(98), columns=names)
+    put("ground_truth.json", json.dumps(graph).encode())
+    put("assembly_line_500.csv", table.to_csv(index=False).encode())
+    whole, third = line.generate(seed=0), line.generate(seed=1, station=3, standardize="after")
+    assert np.array_equal(whole.samples[names], table) and list(whole.samples) != names
+    assert len(edges(whole)) == 4 and not whole.confounded.any()
+    assert sorted(third.samples) == names[40:56] and edges(third) == {(names[41], names[42])}
+    assert edges(third, "confounded") == {(names[40], names[41]), (names[41], names[40])}
+
+
+def test_a_bnlearn_network_is_sampled_from_a_wheel(generator, put):
+    networks = generator("bnlearn")
+    a, b, c, *_ = names = networks.NODES["magic-niab"].split()
+    equations = {name: {"coefficients": {"(Intercept)": [1]}, "variance": [4]} for name in names}
+    equations[b]["coefficients"][c], equations[a]["coefficients"][b] = [2], [-0.5]
+    put("pgmpy.whl", zipped({"models/magic-niab.json": json.dumps({"cpds": equations})}))
+    data, again, other = (
+        networks.generate(seed=seed, network="magic-niab", n=5000) for seed in (0, 0, 1)
+    )
+    X = data.samples
+    assert edges(data) == {(c, b), (b, a)} and X.equals(again.samples)
+    assert not X[a].equals(other.samples[a])
+    noise = np.array([X[c], X[b] - 2 * X[c], X[a] + 0.5 * X[b]])
+    np.testing.assert_allclose(noise.mean(axis=1), 1, atol=0.1)
+    np.testing.assert_allclose(np.cov(noise), 4 * np.eye(3), atol=0.3)
+
+
 @pytest.mark.parametrize("name", ["cyto_full_data.csv", "sachs/data.csv"])
 def test_sachs_needs_no_cdt_and_keeps_its_columns(generator, put, monkeypatch, name):
-    def not_installed(package):
-        raise metadata.PackageNotFoundError(package)
-
     sachs = generator("sachs")
-    monkeypatch.setattr(metadata, "distribution", not_installed)
+    monkeypatch.setattr(metadata, "distributions", lambda name: [])
     with pytest.raises(InputError, match=r"put cyto_full_data.csv in .* comes with cdt"):
         sachs.generate(seed=0)
     table = pd.DataFrame(np.arange(9900.0).reshape(900, 11), columns=list(sachs.PROTEINS))
@@ -265,6 +309,8 @@ def test_sachs_needs_no_cdt_and_keeps_its_columns(generator, put, monkeypatch, n
         ("sim_pairs", {"seed": 0, "variant": "SIM-x"}, "SIM-ln"),
         ("post_nonlinear", {"seed": 50}, "seeds 0 to 49"),
         ("post_nonlinear", {"seed": 0, "graph": "ER2"}, "ER4"),
+        ("causal_assembly", {"seed": 0, "station": 6}, "unknown station"),
+        ("bnlearn", {"seed": 0, "network": "ecoli"}, "ecoli70"),
     ],
 )
 def test_what_the_data_do_not_hold_is_refused(generator, name, options, message):
