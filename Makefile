@@ -4,11 +4,13 @@ BIN := .venv/bin
 VENV := .venv/.installed
 PEERS := .venv-peers/.installed
 LINGAM := .venv-lingam/.installed
+TOPIC := .venv-topic/.installed
+BNLEARN := .venv-r/.installed
 # Tests run side by side, so each keeps to one thread.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
 
-.PHONY: help venv peers lingam reproduce quick leaderboard figures docs test lint check-results \
-	test-end-to-end test-peers test-install test-oldest test-slurm benchmark scaling pins
+.PHONY: help venv peers lingam topic bnlearn reproduce quick leaderboard figures docs test lint \
+	check-results test-end-to-end test-peers test-install test-oldest test-slurm benchmark scaling pins
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -17,7 +19,11 @@ venv: $(VENV) ## build .venv from the pinned versions
 
 peers: $(PEERS) ## build .venv-peers: this package with cdt, gCastle, causal-learn, DAGMA and FLOP
 
-lingam: $(LINGAM) ## build .venv-lingam, the `python:` of direct_lingam and resit
+lingam: $(LINGAM) ## build .venv-lingam, the `python:` of direct_lingam, resit and cam_uv
+
+topic: $(TOPIC) ## build .venv-topic, the `python:` of topic
+
+bnlearn: $(BNLEARN) ## build .venv-r with micromamba: R and bnlearn, on which test-peers runs cdt's classes
 
 reproduce: $(VENV) ## run the paper's study into results/paper, and print Tables 3 and 6
 	$(BIN)/score bench paper
@@ -26,7 +32,7 @@ reproduce: $(VENV) ## run the paper's study into results/paper, and print Tables
 quick: $(VENV) ## run the same methods on small graphs into results/quick
 	$(BIN)/score bench quick
 
-leaderboard: $(PEERS) $(LINGAM) ## add the scenarios that results/leaderboard lacks, or the next SCENARIOS=N
+leaderboard: $(PEERS) $(LINGAM) $(TOPIC) ## add the scenarios that results/leaderboard lacks, or the next SCENARIOS=N
 	.venv-peers/bin/python studies/leaderboard_parts.py $(SCENARIOS)
 
 figures: $(VENV) ## redraw every study in results/ from its runs.csv, with no fitting
@@ -53,7 +59,7 @@ check-results: $(VENV) ## verify results/paper, and check that no table in the d
 test-end-to-end: $(VENV) ## run whole studies through Snakemake: failures, kills, targets and modules
 	$(PYTEST) -n auto --maxprocesses 8 --dist worksteal tests/end_to_end
 
-test-peers: $(PEERS) $(LINGAM) ## test the wrappers on the real packages
+test-peers: $(PEERS) $(LINGAM) $(TOPIC) ## test the wrappers on the real packages
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 .venv-peers/bin/python -m pytest tests/peers
 
 test-install: $(VENV) ## install from a wheel and from a git URL, and run studies outside the checkout
@@ -96,3 +102,10 @@ $(PEERS): requirements.txt peers/requirements.txt pyproject.toml
 
 $(LINGAM): peers/requirements-lingam.txt
 	$(call install,-r peers/requirements-lingam.txt)
+
+$(TOPIC): peers/requirements-topic.txt
+	$(call install,-r peers/requirements-topic.txt)
+
+$(BNLEARN): peers/requirements-r.txt
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge --file $<
+	@touch $@

@@ -8,7 +8,7 @@ import numpy as np
 from score.core.options import check_positive
 from score.plugins.peers import from_marks, global_seed, importing
 
-DISPLAY = "BOSS"
+DISPLAY = "BOSS (linear)"
 CITATION = (
     "Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld (2023). Fast scalable and accurate "
     "discovery of DAGs using the best order score search and grow-shrink trees. NeurIPS. "

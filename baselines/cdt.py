@@ -2,6 +2,7 @@
 
 Other options go to the class, or else to its ``predict``. Where the method returns weights, an
 edge is kept if its absolute weight exceeds ``min_weight``: by default 0.5 for SAM, and otherwise 0.
+SAMv1 has no default, since its weights have no natural scale and none is 0.
 """
 
 import inspect
@@ -12,7 +13,7 @@ import numpy as np
 
 from score import Estimate, InputError
 from score.core.errors import unknown
-from score.core.options import check_choice
+from score.core.options import check_choice, check_count, check_positive
 from score.plugins.peers import check_given, check_not_negative, from_weights, importing
 from score.plugins.torch_state import torch_seed
 
@@ -24,6 +25,8 @@ CITATION = (
 PRELOAD = ["cdt"]
 SEEDS_PER_JOB = 1
 BNLEARN = ("GS", "IAMB", "Fast_IAMB", "Inter_IAMB", "MMPC")
+PERMUTATION_TESTS = [f"{kind}-{test}" for kind in ("mc", "smc") for test in ("cor", "zf", "mi-g")]
+BNLEARN_TESTS = ["cor", "zf", "mi-g", "mi-g-sh", *PERMUTATION_TESTS]
 R_PACKAGES = {
     "CAM": "CAM",
     "CCDr": "sparsebn",
@@ -53,15 +56,30 @@ SKELETONS = {
     "FSGNN": f"{_TRAINING} dropout activation_function l1 dataloader_workers threshold "
     "datasetclass device",
 }
+# cdt accepts these options, and then does not use them.
+IGNORED = {"PC": ["method_indep"], "FSGNN": ["lr", "l1"], **dict.fromkeys(BNLEARN, ["optim"])}
 
 
 def check(*, algorithm: str, min_weight: float | None = None, **options: Any) -> None:
     check_choice("algorithm", algorithm, [*DIRECTED, *SKELETONS])
     check_given(check_not_negative, min_weight=min_weight)
-    valid = (DIRECTED | SKELETONS)[algorithm].split()
+    if algorithm == "SAMv1" and min_weight is None:
+        raise InputError("cdt's SAMv1 gives every edge a weight, so it needs a `min_weight`")
+    ignored = IGNORED.get(algorithm, [])
+    valid = [key for key in (DIRECTED | SKELETONS)[algorithm].split() if key not in ignored]
     for key in options:
+        if key in ignored:
+            raise InputError(f"cdt's {algorithm} ignores its option {key!r}, so leave it out")
         if key not in valid:
             raise InputError(f"cdt's {algorithm}: {unknown('option', key, ['min_weight', *valid])}")
+    if algorithm in (*BNLEARN, "PC") and "alpha" in options:
+        check_positive("alpha", options["alpha"], most=1)
+    if algorithm in BNLEARN and "score" in options:
+        check_choice("score", options["score"], BNLEARN_TESTS)
+    if "beta" in options:
+        check_count("beta", options["beta"])
+        if options.get("score") not in PERMUTATION_TESTS:
+            raise InputError("beta counts permutations, so it needs a `score` such as mc-cor")
 
 
 def fit(
@@ -104,6 +122,10 @@ def _weights(X: np.ndarray, algorithm: str, options: dict[str, Any]) -> np.ndarr
         raise InputError(
             f"cdt's {algorithm} lacks {lacking}the R package {R_PACKAGES[algorithm]}"
         ) from error
+    if algorithm in BNLEARN:
+        # These constructors drop their options. cdt pastes the test's name into R without quotes.
+        for key, value in options.items():
+            setattr(model, key, f'"{value}"' if key == "score" else value)
     # Padded, because SAMv1 labels its answer with the sorted names.
     names = [f"x{j:06d}" for j in range(X.shape[1])]
     rest = {key: value for key, value in options.items() if key not in for_class}

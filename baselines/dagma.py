@@ -15,6 +15,7 @@ from score.plugins.peers import check_given, check_not_negative, from_weights, i
 from score.plugins.torch_state import torch_seed
 
 DISPLAY = "DAGMA"
+DISPLAY_BY = {"model": {"linear": "linear", "mlp": "MLP"}}
 CITATION = (
     "Bello, Aragam and Ravikumar (2022). DAGMA: learning DAGs via M-matrices and a "
     "log-determinant acyclicity characterization. NeurIPS."

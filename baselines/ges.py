@@ -1,6 +1,6 @@
 """Greedy equivalence search with the linear Gaussian BIC, from causal-learn. It returns a CPDAG.
 
-Needs the causal-learn extra.
+Needs the causal-learn extra. Each edge costs ``lambda_value`` times log n, by default 0.5.
 """
 
 from collections.abc import Sequence
@@ -9,10 +9,12 @@ from unittest import mock
 
 import numpy as np
 
-from score.core.options import check_choice, check_count
+from score import InputError
+from score.core.options import check_choice, check_count, check_positive
 from score.plugins.peers import check_given, from_marks, global_seed, importing
 
 DISPLAY = "GES"
+DISPLAY_BY = {"score_func": {"local_score_BIC": "linear"}}
 CITATION = (
     "Chickering (2002). Optimal structure identification with greedy search. JMLR 3. "
     "Implementation: Zheng et al. (2024). Causal-learn: causal discovery in Python. JMLR 25(60)."
@@ -22,13 +24,26 @@ PRELOAD = ["causallearn.search.ScoreBased.GES"]
 LOCAL_SCORES = [f"local_score_{name}" for name in ("BIC", "BDeu", "CV_general", "marginal_general")]
 
 
-def check(*, score_func: str = LOCAL_SCORES[0], max_parents: int | None = None) -> None:
+def check(
+    *,
+    score_func: str = LOCAL_SCORES[0],
+    max_parents: int | None = None,
+    lambda_value: float | None = None,
+) -> None:
     check_choice("score_func", score_func, LOCAL_SCORES)
     check_given(check_count, max_parents=max_parents)
+    check_given(check_positive, lambda_value=lambda_value)
+    if lambda_value is not None and score_func != LOCAL_SCORES[0]:
+        raise InputError(f"lambda_value needs `score_func: {LOCAL_SCORES[0]}`")
 
 
 def fit(
-    X: np.ndarray, *, seed: int, score_func: str = LOCAL_SCORES[0], max_parents: int | None = None
+    X: np.ndarray,
+    *,
+    seed: int,
+    score_func: str = LOCAL_SCORES[0],
+    max_parents: int | None = None,
+    lambda_value: float | None = None,
 ) -> np.ndarray:
     with importing("causal-learn"):
         from causallearn.search.ScoreBased import GES
@@ -43,10 +58,15 @@ def fit(
         return gain(data, i, j, T, NA, Pa, cache, *rest)
 
     # Two of causal-learn's helpers take exponential time, and hours on a dense graph of 50
-    # variables. These give the same answers.
-    helpers = {"insert_vc2_fast": _blocks_all_paths, "find_subset_include": _Supersets()}
-    with global_seed(seed), mock.patch.multiple(GES, insert_changed_score_fast=limited, **helpers):
-        return from_marks(GES.ges(X, score_func)["G"].graph)
+    # variables. The last two here give the same answers.
+    patched = mock.patch.multiple(
+        GES,
+        insert_changed_score_fast=limited,
+        insert_vc2_fast=_blocks_all_paths,
+        find_subset_include=_Supersets(),
+    )
+    with global_seed(seed), patched:
+        return from_marks(GES.ges(X, score_func, lambda_value=lambda_value)["G"].graph)
 
 
 def _blocks_all_paths(j: int, i: int, blockers: set[int], successors: dict[int, set[int]]) -> bool:

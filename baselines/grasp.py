@@ -8,7 +8,7 @@ import numpy as np
 from score.core.options import check_count, check_positive
 from score.plugins.peers import from_marks, global_seed, importing
 
-DISPLAY = "GRaSP"
+DISPLAY = "GRaSP (linear)"
 CITATION = (
     "Lam, Andrews and Ramsey (2022). Greedy relaxations of the sparsest permutation algorithm. "
     "UAI. "

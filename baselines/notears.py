@@ -14,6 +14,7 @@ from score.plugins.peers import check_given, check_not_negative, from_weights, i
 from score.plugins.torch_state import torch_seed
 
 DISPLAY = "NOTEARS"
+DISPLAY_BY = {"model": {"linear": "linear", "mlp": "MLP"}}
 CITATION = (
     "Zheng, Aragam, Ravikumar and Xing (2018). DAGs with NO TEARS: continuous optimization for "
     "structure learning. NeurIPS. With MLPs: Zheng, Dan, Aragam, Ravikumar and Xing (2020). "

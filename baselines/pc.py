@@ -9,6 +9,7 @@ from score.core.options import check_choice, check_positive
 from score.plugins.peers import from_marks, global_seed, importing
 
 DISPLAY = "PC"
+DISPLAY_BY = {"indep_test": {"fisherz": "linear", "rcit": "RCIT", "kci": "KCI"}}
 CITATION = (
     "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search. MIT Press. "
     "Implementation: Zheng et al. (2024). Causal-learn: causal discovery in Python. JMLR 25(60)."
@@ -19,7 +20,7 @@ PRELOAD = ["causallearn.search.ConstraintBased.PC"]
 
 def check(*, alpha: float = 0.05, indep_test: str = "fisherz") -> None:
     check_positive("alpha", alpha, most=1)
-    check_choice("indep_test", indep_test, ["fisherz", "kci", "chisq", "gsq"])
+    check_choice("indep_test", indep_test, ["fisherz", "rcit", "kci", "chisq", "gsq"])
 
 
 def fit(

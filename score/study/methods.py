@@ -36,11 +36,12 @@ def read(
         raise (place / "python").error("a command names its own interpreter; remove `python`")
     schema.check(own, place, "settings")
     label = entry.get("label", name)
-    declared = plugin.display if plugin and label == name != plugin.display else None
+    options = {k: v for k, v in entry.items() if k not in reserved and k not in own}
+    declared = _display(plugin, options, own) if plugin and label == name else None
     common = Method(
         label=label,
         name=name,
-        options={k: v for k, v in entry.items() if k not in reserved and k not in own},
+        options=options,
         only=_only(entry.get("only", {}), scenarios, place / "only"),
         timeout=entry.get("timeout", timeout),
         inputs=[],
@@ -85,6 +86,20 @@ def _plugin(name: str, entry: Mapping[str, Any], place: Place) -> Plugin:
             return catalogue.load("baselines", path)
     with (place / "python").blamed():
         return foreign.load(path, entry["python"])
+
+
+def _display(plugin: Plugin, options: Mapping[str, Any], own: Mapping[str, Any]) -> str | None:
+    """The plug-in's name, with what its ``DISPLAY_BY`` says of options that keep one value."""
+    varied = {*own.get("grid", ()), *(key for each in own.get("overrides", ()) for key in each)}
+    given = plugin.options() | dict(options)
+    words = [
+        word
+        for key, forms in getattr(plugin.module, "DISPLAY_BY", {}).items()
+        for value, word in forms.items()
+        if key not in varied and given.get(key) == value
+    ]
+    shown = f"{plugin.display} ({', '.join(words)})" if words else plugin.display
+    return None if shown == plugin.name else shown
 
 
 def _is_option(key: str, entry: Mapping[str, Any], plugin: Plugin | None) -> bool:

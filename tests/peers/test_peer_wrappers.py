@@ -1,6 +1,7 @@
 """The wrappers, on the real packages. Run by `make test-peers`."""
 
 import inspect
+import os
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ import pytest
 import score
 from score.core.equivalence import cpdag
 from score.core.graphs import complete_dag, is_dag
+from score.estimators.score.caps import CaPS
 from score.plugins import catalogue, foreign
 from score.plugins.peers import from_marks
 
@@ -20,6 +22,7 @@ TRUTH = np.zeros((6, 6), dtype=np.int8)
 TRUTH[[2, 3, 1, 4], [1, 1, 0, 5]] = 1
 LINEAR = np.random.default_rng(0).normal(size=(2000, 6)) @ np.linalg.inv(np.eye(6) - 0.8 * TRUTH)
 LINGAM = catalogue.shipped(".venv-lingam/bin/python")
+TOPIC = catalogue.shipped(".venv-topic/bin/python")
 
 # 1 → 0 → 2, so that neither the columns' order nor its reverse is causal.
 CHAIN = np.array([[0, 0, 1], [1, 0, 0], [0, 0, 0]])
@@ -61,6 +64,21 @@ def test_the_equivalence_class_is_found(name, options, capsys):
     assert capsys.readouterr().out == ""
 
 
+def test_pc_with_rcit_finds_a_collider_that_has_no_correlation():
+    X = np.random.default_rng(0).uniform(-1, 1, size=(500, 3))
+    X[:, 0] = X[:, 1] ** 2 + X[:, 2] ** 2 + 0.2 * X[:, 0]
+    assert np.argwhere(fit("pc", X, indep_test="rcit", alpha=0.01)).tolist() == [[1, 0], [2, 0]]
+    assert not fit("pc", X, alpha=0.01).any()
+
+
+def test_fci_names_a_confounded_pair_and_gives_it_no_edge():
+    X = np.random.default_rng(0).normal(size=(2000, 5))
+    X[:, [1, 2]] += X[:, [0, 3]] + X[:, [4]]  # 0 → 1 ← hidden → 2 ← 3
+    found = answer("fci", X[:, :4], alpha=0.001)
+    assert np.argwhere(found.adjacency).tolist() == [[0, 1], [3, 2]]
+    assert np.argwhere(found.confounded).tolist() == [[1, 2], [2, 1]]
+
+
 def test_boss_finds_the_equivalence_class():
     # Its one start is the columns' order. With the last effect first, that is a local optimum.
     columns = [1, 2, 3, 4, 5, 0]
@@ -69,7 +87,7 @@ def test_boss_finds_the_equivalence_class():
 
 @pytest.mark.parametrize(
     ("name", "penalty"),
-    [("boss", "lambda_value"), ("grasp", "lambda_value"), ("flop", "lambda_bic")],
+    [*((name, "lambda_value") for name in ("boss", "grasp", "ges")), ("flop", "lambda_bic")],
 )
 def test_the_penalty_reaches_the_package(name, penalty):
     assert not fit(name, LINEAR, **{penalty: 1e4}).any()
@@ -171,6 +189,23 @@ def test_resit_directs_a_curved_chain_in_its_own_environment(tmp_path):
     assert done.estimate.order.tolist() == [1, 0, 2] and "lingam" in done.versions
 
 
+def test_cam_uv_tells_a_cause_from_a_hidden_common_cause(tmp_path):
+    X = np.random.default_rng(0).uniform(-1, 1, size=(400, 5))
+    X[:, 0] = 0.3 * X[:, 0] + X[:, 1] ** 2
+    X[:, [2, 3]] = 0.3 * X[:, [2, 3]] + np.c_[np.cos(np.pi * X[:, 4]), np.sin(np.pi * X[:, 4])]
+    path = catalogue.locate("baselines", "cam_uv")
+    found = foreign.run(str(LINGAM), path, X[:, :4], seed=0, options={}, scratch=tmp_path).estimate
+    assert np.argwhere(found.adjacency).tolist() == [[1, 0]]
+    assert np.argwhere(found.confounded).tolist() == [[2, 3], [3, 2]]
+
+
+def test_topic_directs_a_curved_chain_in_its_own_environment(tmp_path):
+    path = catalogue.locate("baselines", "topic")
+    done = foreign.run(str(TOPIC), path, CURVED, seed=0, options={}, scratch=tmp_path)
+    assert np.array_equal(done.estimate.adjacency, CHAIN)
+    assert done.estimate.order.tolist() == [1, 0, 2] and done.versions["causalchange"] == "0.1.1"
+
+
 def test_the_listed_options_are_those_of_the_real_classes():
     import cdt
     from castle.algorithms import GraNDAG
@@ -226,6 +261,50 @@ def test_cdt_reads_each_r_package_in_its_own_orientation(r_writes, algorithm, wr
         assert answer("cdt", CURVED, algorithm="CAM", pruning=True).note == ""
 
 
+@pytest.fixture
+def real_bnlearn(monkeypatch, tmp_path):
+    """The R that `make bnlearn` installs, or else the one on the PATH."""
+    import cdt
+
+    monkeypatch.setenv("PATH", str(catalogue.shipped(".venv-r/bin")), prepend=os.pathsep)
+    (tmp_path / "profile.R").write_text("set.seed(0)\n")
+    monkeypatch.setenv("R_PROFILE_USER", str(tmp_path / "profile.R"))
+    cdt.utils.R.RPackages.reset()
+    if not cdt.utils.R.RPackages.bnlearn:
+        pytest.skip("R lacks bnlearn: run `make bnlearn`")
+    yield
+    cdt.utils.R.RPackages.reset()
+
+
+def test_cdt_runs_bnlearn_with_the_options_given(real_bnlearn):
+    for algorithm in ("GS", "IAMB", "Fast_IAMB", "Inter_IAMB"):
+        assert np.array_equal(fit("cdt", LINEAR, algorithm=algorithm, alpha=0.001), cpdag(TRUTH))
+    skeleton = fit("cdt", LINEAR, algorithm="MMPC", alpha=0.001, score="zf")
+    assert np.array_equal(skeleton, TRUTH + TRUTH.T)
+    assert fit("cdt", LINEAR, algorithm="GS", alpha=0.9).sum() > cpdag(TRUTH).sum()
+    # With one permutation, about half of the p-values are 0.
+    noise = np.random.default_rng(0).normal(size=(50, 12))
+    assert fit("cdt", noise, algorithm="GS", alpha=1e-6, score="mc-cor", beta=1).any()
+    assert not fit("cdt", noise, algorithm="GS", alpha=1e-6).any()
+
+
+@pytest.mark.parametrize("algorithm", ["ARD", "DecisionTreeRegression", "LinearSVRL2"])
+def test_cdt_regressions_join_a_dependent_pair(algorithm):
+    found = answer("cdt", LINEAR[:500], algorithm=algorithm)
+    assert found.adjacency[4, 5] and found.adjacency[5, 4] and not found.adjacency[4, :4].any()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"), [("SAMv1", {"min_weight": 1e3}), ("CGNN", {}), ("FSGNN", {})]
+)
+def test_cdt_networks_run(algorithm, options):
+    brief = {"nruns": 1, "train_epochs": 3, "test_epochs": 3}
+    found = answer("cdt", LINEAR[:50, 4:], algorithm=algorithm, **brief, **options)
+    assert found.adjacency.shape == (2, 2)
+    if algorithm == "SAMv1":
+        assert found.scores[0, 1] > 0 and not found.adjacency.any()
+
+
 def test_cdt_glasso_finds_the_moral_graph():
     moral = TRUTH + TRUTH.T
     moral[2, 3] = moral[3, 2] = 1
@@ -276,6 +355,9 @@ def test_cdt_cam_names_the_r_package_that_it_lacks(monkeypatch, tmp_path):
     "mechanism", ["linear", "polynomial", "sigmoid_add", "gp_add", "gp_mix", "nn"]
 )
 def test_cdt_generators_follow_their_seed(mechanism):
+    import torch
+
+    torch.set_default_dtype(torch.float64)  # as importing gCastle does
     first, again, other = (generate("cdt", seed, mechanism=mechanism, n=50) for seed in (0, 0, 1))
     assert first.samples.shape == (50, 10) and first.samples.equals(again.samples)
     assert not first.samples.equals(other.samples)
@@ -299,6 +381,11 @@ def test_sachs_gives_the_published_figures():
     result = score.evaluate(data.adjacency, score.SCORE().fit(data.samples).adjacency_)
     assert (result["shd"], result["sid"]) == (12, 45)
     assert np.allclose(generate("sachs", standardize="after").samples.std(ddof=0), 1)
+
+
+def test_caps_gives_its_published_f1_on_sachs():
+    data = generate("sachs")
+    assert score.evaluate(data.adjacency, CaPS().fit(data.samples).adjacency_)["f1"] == 0.5
 
 
 def test_sachs_imports_neither_cdt_nor_torch():

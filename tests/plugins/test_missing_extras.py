@@ -26,6 +26,7 @@ from score.plugins import catalogue
         ("baselines", "notears", {}, "gcastle"),
         ("baselines", "direct_lingam", {}, "lingam"),
         ("baselines", "resit", {}, "lingam"),
+        ("baselines", "cam_uv", {}, "lingam"),
         ("generators", "cdt", {}, "cdt"),
     ],
 )
@@ -39,9 +40,24 @@ def test_the_message_gives_the_install_command(monkeypatch, kind, name, options,
         plugin.function(*data, seed=0, **options)
 
 
+def test_topic_names_its_environment(monkeypatch):
+    monkeypatch.setitem(sys.modules, "causalchange", None)
+    with pytest.raises(InputError, match="make topic.*python: .venv-topic/bin/python"):
+        catalogue.find("baselines", "topic").function(np.zeros((50, 3)), seed=0)
+
+
 @pytest.mark.parametrize(
     ("kind", "name", "options", "message"),
     [
+        ("baselines", "cdt", {"algorithm": "SAMv1"}, "needs a `min_weight`"),
+        ("baselines", "cdt", {"algorithm": "PC", "method_indep": "rcit"}, "ignores its option"),
+        ("baselines", "cdt", {"algorithm": "FSGNN", "l1": 1}, "ignores its option"),
+        ("baselines", "cdt", {"algorithm": "GS", "optim": True}, "ignores its option"),
+        ("baselines", "cdt", {"algorithm": "GS", "alpha": "low"}, "alpha must be"),
+        ("baselines", "cdt", {"algorithm": "GS", "score": "bic"}, "unknown score"),
+        ("baselines", "cdt", {"algorithm": "GS", "beta": 100}, "counts permutations"),
+        ("baselines", "ges", {"score_func": "local_score_BDeu", "lambda_value": 1}, "needs"),
+        ("baselines", "topic", {"score_type": "gp", "n_knots": 5}, "needs `score_type: gam`"),
         ("baselines", "cdt", {"algorithm": "glaso"}, "did you mean 'Glasso'"),
         ("baselines", "cdt", {"algorithm": "Glasso", "alhpa": 1}, "did you mean 'alpha'"),
         ("baselines", "gcastle_grandag", {"iteration": 5}, "did you mean 'iterations'"),

@@ -205,3 +205,20 @@ def test_a_metric_that_is_not_named_gives_way_to_an_option(project):
     assert "direction" not in [metric.name for metric in load(project, text).metrics]
     with pytest.raises(InputError, match="already has a column 'direction'"):
         load(project, text + "metrics: [direction]")
+
+
+@pytest.mark.parametrize(
+    ("entry", "shown"),
+    [
+        ({"name": "pc"}, "PC (linear)"),
+        ({"name": "pc", "indep_test": "rcit"}, "PC (RCIT)"),
+        ({"name": "pc", "grid": {"indep_test": ["rcit"]}}, "PC (indep_test=rcit)"),
+        ({"name": "dagma"}, "DAGMA (linear)"),
+        ({"name": "dagma", "overrides": [{"only": {"d": 3}, "model": "mlp"}]}, "DAGMA"),
+        ({"name": "dagma", "display": "Mine"}, "Mine"),
+    ],
+)
+def test_a_linear_form_is_shown_as_linear(entry, shown):
+    data = {"generator": "anm", "graph": "ER1", "d": 3, "n": 50}
+    (method,) = study.load({"seeds": 1, "data": data, "methods": entry}).methods
+    assert method.display == shown and method.label.startswith(entry["name"])
