@@ -1,5 +1,6 @@
 """Your own data: a folder with data.csv and truth.csv, or a folder of such folders, one a seed.
 
+A confounded.csv beside them lists the pairs that have a hidden common cause.
 ``name`` only labels the scenario in tables and figures.
 """
 
@@ -21,7 +22,7 @@ def check(*, path: str, name: str = "", standardize: str | bool = "none") -> Non
 
 
 def inputs(*, path: str, name: str = "", standardize: str | bool = "none") -> list[Path]:
-    return [folder / file for folder in _data_sets(path) for file in FILES]
+    return [file for folder in _data_sets(path) for file in _files(folder)]
 
 
 def generate(*, seed: int, path: str, name: str = "", standardize: str | bool = "none") -> Dataset:
@@ -29,7 +30,11 @@ def generate(*, seed: int, path: str, name: str = "", standardize: str | bool = 
     if folders == [_root(path)]:  # with only one data set, every seed uses it
         seed = 0
     check_seed(seed, len(folders), path)
-    return rescaled(read_dataset(*(folders[seed] / file for file in FILES)), standardize)
+    return rescaled(read_dataset(*_files(folders[seed])), standardize)
+
+
+def _files(folder: Path) -> list[Path]:
+    return [*(folder / file for file in FILES), *folder.glob("confounded.csv")]
 
 
 def _root(path: str) -> Path:

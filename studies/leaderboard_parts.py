@@ -8,7 +8,7 @@ from pathlib import Path
 from score import cli
 from score import study as studies
 from score.core.errors import InputError
-from score.results import folder
+from score.results import entries, folder
 from score.study.model import Scenario, Study
 from score.workflow.launch import Unfinished, launch
 
@@ -35,7 +35,13 @@ def run_part(study: Study, out: Path, count: int | None) -> int:
     left = waiting(study, out)
     part, status = left[:count], 0
     if part:
-        methods = [method for method in study.methods if any(map(method.runs_on, part))]
+        # What the first part chose for all scenarios holds for the later ones.
+        stored = entries.methods(folder.read(out)) if folder.holds_results(out) else {}
+        methods = [
+            method.with_choice_of(stored.get(method.label, {}))
+            for method in study.methods
+            if any(map(method.runs_on, part))
+        ]
         # Git ignores jobs/. Whatever the next count is, a part that was stopped resumes there.
         scratch = out / "jobs" / f"from-{study.scenarios.index(part[0]) + 1}"
         status = launch(replace(study, scenarios=part, methods=methods), scratch, extra=_NO_REPORT)

@@ -17,7 +17,7 @@ from score.reading import read_graph, read_table
 from score.writing.escaping import from_spreadsheet_cell
 
 
-def read_dataset(data: Path, truth: Path) -> Dataset:
+def read_dataset(data: Path, truth: Path, confounded: Path | None = None) -> Dataset:
     """Read a table and its true graph, matching their variables by name.
 
     Parameters
@@ -26,6 +26,8 @@ def read_dataset(data: Path, truth: Path) -> Dataset:
         A table with a named column of numbers for each variable, and no empty cell.
     truth : pathlib.Path
         An edge list, or a labelled matrix with causes as rows.
+    confounded : pathlib.Path, optional
+        The pairs that have a hidden common cause, as edges in either direction.
 
     Returns
     -------
@@ -54,7 +56,9 @@ def read_dataset(data: Path, truth: Path) -> Dataset:
         raise InputError(
             f"{truth}: the true graph has a cycle through {listing(map(repr, cyclic))}"
         )
-    return Dataset(numbers.rename(columns=from_spreadsheet_cell), A)
+    B = read_graph(confounded, names).to_numpy(dtype=np.int8) if confounded else None
+    pairs = None if B is None else B | B.T
+    return Dataset(numbers.rename(columns=from_spreadsheet_cell), A, confounded=pairs)
 
 
 def with_effects(samples: pd.DataFrame, effects: Mapping[str, Sequence[str]]) -> Dataset:

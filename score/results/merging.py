@@ -48,6 +48,13 @@ def merge(studies: Mapping[str, StoredStudy], say: Callable[[str], None] = print
                     f"the method {entry['label']!r} has the {key} {known[key]} in {first} "
                     f"and {entry[key]} in {folder}"
                 )
+            if "choice" in entry:
+                ours, theirs = known.setdefault("choice", entry["choice"]), entry["choice"]
+                if ours["chosen"] != theirs["chosen"]:
+                    conflicts.append(
+                        f"the method {entry['label']!r} chose {theirs['chosen']} for all scenarios "
+                        f"in {folder}, but {ours['chosen']} in an earlier folder"
+                    )
             _add_method(known, entry)
         for entry in study.metadata.get("metrics", []):
             known = metrics.setdefault(entry["name"], dict(entry))

@@ -68,9 +68,10 @@ def _methods(
             if base:
                 extension.check_namesake(base, method, place)
             found[method.label] = method
-            chosen = method.selection
-            trials = len(chosen.candidates) * len(chosen.seeds) if chosen else 0
-            fits += sum(len(s.seeds) + trials for s in scenarios if method.runs_on(s))
+            mine = [scenario for scenario in scenarios if method.runs_on(scenario)]
+            fits += sum(len(scenario.seeds) for scenario in mine)
+            if chosen := method.selection:
+                fits += len(chosen.candidates) * len(chosen.seeds) * len(chosen.across or mine)
             values.check_total(fits, place)
     return sources.with_sources(found.values())
 

@@ -71,6 +71,8 @@ def completed(study: Study, base: Base, top: Place) -> Study:
     """The study with generators for the stored data that it fits, and notes on what it reuses."""
     changes = _changes(study, base)
     study = _without_stored_fits(study, set(changes))
+    kept = {k: entry for k, entry in entries.methods(base.results).items() if k not in changes}
+    study = replace(study, methods=[m.with_choice_of(kept.get(m.label, {})) for m in study.methods])
     ready = []
     for scenario in study.scenarios:
         fitted = {seed for method in study.methods for seed in method.seeds_to_fit(scenario)}

@@ -42,8 +42,9 @@ def multiplied(
         metric = catalogue.find("metrics", name)
     if getattr(metric.module, "HIGHER_IS_BETTER", None) is None:
         raise (place / "metric").error(f"{name} does not say which is better: set HIGHER_IS_BETTER")
-    seeds = _held_out(entry["select"]["seeds"], mine, place / "seeds")
-    selection = Selection(metric, seeds, grid, candidates)
+    across, only = _across(entry["select"], mine, place)
+    seeds = _held_out(entry["select"]["seeds"], mine, across or mine, place / "seeds")
+    selection = Selection(metric, seeds, grid, candidates, across, only)
     return [replace(method, command=candidates[0].command, selection=selection)]
 
 
@@ -68,7 +69,24 @@ def _candidate(method: Method, chosen: dict[str, Any]) -> Method:
     )
 
 
-def _held_out(value: Any, scenarios: list[Scenario], place: Place) -> list[int]:
+def _across(
+    select: Mapping[str, Any], scenarios: list[Scenario], place: Place
+) -> tuple[list[Scenario], dict[str, list[Any]]]:
+    """The scenarios on which one choice is made for all, and the ``only`` that picks them."""
+    if not select.get("across"):
+        if "only" in select:
+            raise (place / "only").error(
+                "this needs `across: true`, or the other scenarios would have no choice"
+            )
+        return [], {}
+    only = values.only(select.get("only", {}), scenarios, place / "only")
+    return list({each.key: each for each in scenarios if each.matches(only)}.values()), only
+
+
+def _held_out(
+    value: Any, scenarios: list[Scenario], tuning: list[Scenario], place: Place
+) -> list[int]:
+    """Seeds that none of the ``scenarios`` reports, and that each of ``tuning`` has."""
     seeds = values.seeds(value, place)
     for scenario in scenarios:
         if both := sorted(set(seeds) & set(scenario.seeds)):
@@ -76,6 +94,7 @@ def _held_out(value: Any, scenarios: list[Scenario], place: Place) -> list[int]:
                 f"these overlap the seeds that the study reports, as {both[0]} for {scenario}. "
                 "Select on others, such as [1000, 1001]"
             )
+    for scenario in tuning:
         with place.blamed():
             there = scenario.generator and scenario.generator.seeds(scenario.options)
         if there and (absent := sorted(set(seeds) - set(there))):

@@ -42,7 +42,7 @@ def read(
         label=label,
         name=name,
         options=options,
-        only=_only(entry.get("only", {}), scenarios, place / "only"),
+        only=values.only(entry.get("only", {}), scenarios, place / "only"),
         timeout=entry.get("timeout", timeout),
         inputs=[],
         description=plugin.description if plugin else entry.get("description", ""),
@@ -167,28 +167,10 @@ def _checked_command(
 def _overrides(own: Mapping[str, Any], scenarios: list[Scenario], place: Place) -> list[Override]:
     found = []
     for entry, at in values.entries(own, "overrides", place):
-        only = _only(entry["only"], scenarios, at / "only")
+        only = values.only(entry["only"], scenarios, at / "only")
         options = {key: value for key, value in entry.items() if key != "only"}
         for key in options:
             if key in own.get("grid", ()):
                 raise (at / key).error(f"{key} is also in the grid")
         found.append(Override(only, options))
     return found
-
-
-def _only(value: Any, scenarios: list[Scenario], place: Place) -> dict[str, list[Any]]:
-    data = [scenario.values for scenario in scenarios] if value else [{}]
-    keys = list({key: None for options in data for key in options})
-    only = {}
-    for key, wanted in value.items():
-        if key not in keys:
-            raise (place / key).error(unknown("data option", key, keys))
-        only[key] = values.listed(wanted)
-        present = [options.get(key) for options in data]
-        for one in only[key]:
-            if one not in present:
-                valid = dict.fromkeys(str(v) for v in present if v is not None)
-                raise (place / key).error(f"no data has it: {unknown(key, one, valid)}")
-    if not any(all(options.get(key) in only[key] for key in only) for options in data):
-        raise place.error("no data matches all of these, so the method would never run")
-    return only

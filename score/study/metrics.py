@@ -21,7 +21,7 @@ def read(
     named: dict[str, Place], stored: Sequence[str], scenarios: list[Scenario], top: Place
 ) -> list[Plugin]:
     """The ``stored`` metrics, of the results extended, are measured too where their files are."""
-    standard = [path.stem for path in catalogue.shipped("metrics").glob("[!_.]*.py")]
+    standard = list(catalogue.METRICS)
     here = catalogue.usable("metrics") if not named or set(stored) - set(standard) else standard
     # A list of only the user's own metrics is added to the shipped ones.
     implied = here if not named else [] if set(named) & set(standard) else standard

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -71,12 +72,31 @@ class Override:
 
 @dataclass(frozen=True)
 class Selection:
-    """A grid, of which each scenario gets the candidate that is best on ``seeds``."""
+    """A grid, of which each scenario gets the candidate that is best on ``seeds``.
+
+    across: if one candidate is to serve every scenario, the scenarios that it is chosen on.
+    only: what picked those.
+    winner: the position of that candidate, if stored results have chosen it already.
+    """
 
     metric: Plugin
     seeds: list[int]
     grid: dict[str, list[Any]]
     candidates: list[Method]
+    across: list[Scenario] = field(default_factory=list)
+    only: dict[str, list[Any]] = field(default_factory=dict)
+    winner: int | None = None
+
+    @property
+    def combinations(self) -> list[dict[str, Any]]:
+        """Each candidate's values of the grid's options."""
+        return [{key: each.options[key] for key in self.grid} for each in self.candidates]
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """The value of ``select`` in study.json."""
+        entry = {"metric": self.metric.name, "seeds": self.seeds}
+        return entry | ({"across": True, "only": self.only} if self.across else {})
 
 
 @dataclass(frozen=True)
@@ -118,6 +138,14 @@ class Method:
             options |= override.options if scenario.matches(override.only) else {}
         return replace(self, options=options, overrides=[])
 
+    def with_choice_of(self, stored: Mapping[str, Any]) -> Method:
+        """The method, held to any choice for all scenarios in its stored entry of study.json."""
+        chosen = stored.get("choice", {}).get("chosen")
+        if self.selection is None or chosen not in self.selection.combinations:
+            return self
+        winner = self.selection.combinations.index(chosen)
+        return replace(self, selection=replace(self.selection, winner=winner))
+
     def seeds_to_fit(self, scenario: Scenario) -> list[int]:
         """The scenario's seeds, but for those on which a stored fit of this label succeeded."""
         if not self.runs_on(scenario):
@@ -139,7 +167,7 @@ class Method:
         extra["threads"] = self.resources.threads if self.resources.threads > 1 else None
         if chosen := self.selection:
             extra["grid"] = chosen.grid
-            extra["select"] = {"metric": chosen.metric.name, "seeds": chosen.seeds}
+            extra["select"] = chosen.metadata
         return entry | {key: value for key, value in extra.items() if value}
 
 

@@ -105,6 +105,8 @@ $defs:
         properties:
           metric: {$ref: "#/$defs/text"}
           seeds: {$ref: "#/$defs/seeds"}
+          across: {description: true or false, type: boolean}
+          only: {$ref: "#/$defs/only"}
       overrides:
         description: "a list such as [{only: {d: 10}, cutoff: 0.01}]"
         type: array

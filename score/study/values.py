@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from score.core.errors import InputError
+from score.core.errors import InputError, unknown
+from score.study.model import Scenario
 from score.study.places import Place
 
 MAX_FITS = 100_000
@@ -55,6 +56,25 @@ def seeds(value: int | list[int], place: Place) -> list[int]:
         if first.setdefault(seed, i) != i:
             raise (place / i).error(f"the seed {seed} is listed twice")
     return value
+
+
+def only(value: Any, scenarios: list[Scenario], place: Place) -> dict[str, list[Any]]:
+    """An ``only`` with a list for each key. It has to match one of the ``scenarios``."""
+    data = [scenario.values for scenario in scenarios] if value else [{}]
+    keys = list({key: None for options in data for key in options})
+    found = {}
+    for key, wanted in value.items():
+        if key not in keys:
+            raise (place / key).error(unknown("data option", key, keys))
+        found[key] = listed(wanted)
+        present = [options.get(key) for options in data]
+        for one in found[key]:
+            if one not in present:
+                valid = dict.fromkeys(str(v) for v in present if v is not None)
+                raise (place / key).error(f"no data has it: {unknown(key, one, valid)}")
+    if not any(all(options.get(key) in found[key] for key in found) for options in data):
+        raise place.error("no data matches all of these, so it would never apply")
+    return found
 
 
 def megabytes(amount: str) -> int:

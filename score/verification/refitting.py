@@ -119,7 +119,7 @@ def _is_same_arithmetic(data: StoredData, row: StoredFit, X: np.ndarray) -> bool
 def _method(data: StoredData, scenario: Record, entry: Record) -> Method:
     """The method as the study had it in this scenario."""
     described = scenario or {"generator": data.generator, "options": data.options}
-    options = entries.options_in(entry, described)
+    options = entries.options_in(entry, described) | entry.get("choice", {}).get("chosen", {})
     for choice in entry.get("choices", []):
         if scenario_key(choice["generator"], choice["options"]) == data.scenario:
             options |= choice["chosen"]

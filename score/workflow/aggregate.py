@@ -131,10 +131,15 @@ class _Rows:
                 part = self.plan["methods"][job["methods"][0]]
                 made += [_usage(fit) for fit in records.by_seed(self.jobs / name).values()]
             elif "winner" in (record := records.read(self.jobs / name)):
-                scenario = self.plan["scenarios"][job["scenario"]]
-                data = {key: scenario[key] for key in ("generator", "options")}
+                scenarios = (self.plan["scenarios"][folder] for folder in job["on"])
+                on = [{key: each[key] for key in ("generator", "options")} for each in scenarios]
                 choice = {"chosen": job["grid"][record["winner"]], "value": record["value"]}
-                choices[scenario_key(**data)] = data | choice
+                if entry["select"].get("across"):
+                    tried = zip(job["grid"], record["means"], strict=True)
+                    candidates = [{"options": options, **mean} for options, mean in tried]
+                    entry = entry | {"choice": choice | {"scenarios": on, "candidates": candidates}}
+                else:
+                    choices[scenario_key(**on[0])] = on[0] | choice
         entry = _with_files(entry, self._files_read(entry["label"], made, part))
         return entry | ({"choices": list(choices.values())} if choices else {})
 

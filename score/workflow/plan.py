@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -37,10 +38,15 @@ def make(
         "rows": sum(len(entries.planned(scenario)) for scenario in described["scenarios"]),
     }
     planner = _Planner(study, plan)
-    slugs = [names.slug(scenario.name, scenario.options) for scenario in study.scenarios]
-    identities = [(s.name, s.options, s.seeds) for s in study.scenarios]
-    for folder, scenario in zip(names.distinct(slugs, identities), study.scenarios, strict=True):
-        planner.add_scenario(folder, scenario)
+    scenarios = study.scenarios + planner.tuning_scenarios()
+    slugs = [names.slug(scenario.name, scenario.options) for scenario in scenarios]
+    identities = [(s.name, s.options, s.seeds) for s in scenarios]
+    folders = dict(zip(names.distinct(slugs, identities), scenarios, strict=True))
+    for folder, scenario in folders.items():
+        planner.add_data(folder, scenario)
+    planner.add_choices(folders)
+    for folder, scenario in folders.items():
+        planner.add_fits(folder, scenario)
     planner.add_results()
     return plan
 
@@ -55,16 +61,43 @@ class _Planner:
         self.generated = cache(lambda name: records.by_seed(self.cache.folder / name))
         self.recognition = self.keys.recognition()
         plan["metrics"] = self.keys.metrics(study.metrics)
+        # The methods that have fits to run, and must first make one choice for all scenarios.
+        self.undecided = [
+            (method, selection)
+            for method in study.methods
+            if (selection := method.selection) and selection.across and selection.winner is None
+            if any(map(method.seeds_to_fit, study.scenarios))
+        ]
+        self.choices: dict[str, str] = {}
 
-    def add_scenario(self, folder: str, scenario: Scenario) -> None:
+    def tuning_scenarios(self) -> list[Scenario]:
+        """Those that a choice is made on but that have no rows, as in a part of a larger study."""
+        wanted = {s.key: s for _, selection in self.undecided for s in selection.across}
+        present = {scenario.key for scenario in self.study.scenarios}
+        return [replace(s, seeds=[]) for key, s in wanted.items() if key not in present]
+
+    def add_data(self, folder: str, scenario: Scenario) -> None:
         entry = self.keys.scenario(scenario) | {"seeds": scenario.seeds, "data": {}}
         self.plan["scenarios"][folder] = entry
         entry["stored"] = self._stored(folder, scenario)
-        due = [(m, seeds) for m in self.study.methods if (seeds := m.seeds_to_fit(scenario))]
+        due = self._due(scenario)
         fitted = {seed for _, seeds in due for seed in seeds}
-        held_out = {seed for m, _ in due if m.selection for seed in m.selection.seeds}
+        tuned = [m.selection for m, _ in due if m.selection and not m.selection.across]
+        tuned += [s for _, s in self.undecided if scenario.key in [each.key for each in s.across]]
+        held_out = {seed for selection in tuned for seed in selection.seeds}
         for seeds in ([seed for seed in scenario.seeds if seed in fitted], sorted(held_out)):
             self._generate(folder, scenario, seeds)
+
+    def add_choices(self, scenarios: dict[str, Scenario]) -> None:
+        """The choices that serve all scenarios. ``scenarios`` holds each by its folder."""
+        folders = {scenario.key: folder for folder, scenario in scenarios.items()}
+        for method, selection in self.undecided:
+            on = {folders[scenario.key]: scenario for scenario in selection.across}
+            self.choices[method.label] = self._select("across", method, selection, on)
+
+    def add_fits(self, folder: str, scenario: Scenario) -> None:
+        entry, due = self.plan["scenarios"][folder], self._due(scenario)
+        fitted = {seed for _, seeds in due for seed in seeds}
         entry["fits"] = [
             name for method, seeds in due for name in self._method(folder, scenario, method, seeds)
         ]
@@ -91,6 +124,9 @@ class _Planner:
         stored = [scenario["stored"] for scenario in scenarios]
         rows = add("aggregate", measured, self.plan["metadata"], stored, self.keys.aggregation())
         add("report", [add("tables", [rows], code), add("figures", [rows], code)])
+
+    def _due(self, scenario: Scenario) -> list[tuple[Method, list[int]]]:
+        return [(m, seeds) for m in self.study.methods if (seeds := m.seeds_to_fit(scenario))]
 
     def _stored(self, folder: str, scenario: Scenario) -> str | None:
         if not (kept := [scenario.stored[s] for s in scenario.seeds if s in scenario.stored]):
@@ -122,11 +158,12 @@ class _Planner:
         if (selection := method.selection) is None:
             return self._fit(folder, home, method, [self._form(method.on(scenario))], seeds, [])
         forms = [self._form(candidate.on(scenario)) for candidate in selection.candidates]
-        trials = [
-            self._fit(folder, f"{home}-trial{i + 1}", method, [form], selection.seeds, [])
-            for i, form in enumerate(forms)
-        ]
-        choice = self._select(folder, method, selection, trials)
+        if selection.winner is not None:
+            return self._fit(folder, home, method, [forms[selection.winner]], seeds, [])
+        if selection.across:
+            choice = self.choices[method.label]
+        else:
+            choice = self._select(folder, method, selection, {folder: scenario})
         return self._fit(folder, home, method, forms, seeds, [choice])
 
     def _form(self, method: Method) -> str:
@@ -168,17 +205,24 @@ class _Planner:
         return found
 
     def _select(
-        self, folder: str, method: Method, selection: Selection, trials: list[list[str]]
+        self, folder: str, method: Method, selection: Selection, on: dict[str, Scenario]
     ) -> str:
+        """Add the trials in the scenarios of ``on``, by their folders, and the job that chooses."""
+        home, seeds = self.folders[method.label], selection.seeds
+        trials: list[list[str]] = [[] for _ in selection.candidates]
+        for at, scenario in on.items():
+            for i, candidate in enumerate(selection.candidates):
+                form = self._form(candidate.on(scenario))
+                trials[i] += self._fit(at, f"{home}-trial{i + 1}", method, [form], seeds, [])
         metric = self.keys.metrics([selection.metric])
         job = {
-            **{"rule": "select", "scenario": folder, "label": method.label},
+            **{"rule": "select", "label": method.label, "on": list(on)},
             **{"needs": [name for names in trials for name in names], "trials": trials},
-            **{"data": self._data_jobs(folder, selection.seeds), "metric": metric},
+            **{"data": [name for at in on for name in self._data_jobs(at, seeds)]},
+            **{"metric": metric, "grid": selection.combinations},
             "higher_is_better": metadata.metric_entry(selection.metric)["higher_is_better"],
-            "grid": [{key: c.options[key] for key in selection.grid} for c in selection.candidates],
         }
-        stem = f"{folder}/{self.folders[method.label]}/{digest(trials, metric['key'])}"
+        stem = f"{folder}/{home}/{digest(trials, metric['key'])}"
         return self._add(stem, job, lambda record: self._stands(metric, {"seeds": [record]}))
 
     def _data_jobs(self, folder: str, seeds: list[int]) -> list[str]:

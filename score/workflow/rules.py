@@ -23,9 +23,7 @@ class Job:
         self.cache = Cache(plan)
         self.jobs, self.runner = self.cache.folder, Runner(self.cache, name, owner)
         self.scenario = plan["scenarios"].get(self.spec.get("scenario"), {})
-        self.data: dict[int, Record] = {}
-        for source in self.spec.get("data", []):
-            self.data |= records.by_seed(self.jobs / source)
+        self.data = self._data_of(self.spec)
 
     def run(self) -> None:
         rule, output = self.spec["rule"], self.jobs / self.name
@@ -102,10 +100,14 @@ class Job:
             from score.workflow.tasks.evaluate import choose
 
             trials = [
-                [fit for name in names for fit in records.read(self.jobs / name)["seeds"]]
+                [pair for name in names for pair in with_data(name)]
                 for names in self.spec["trials"]
             ]
-            return choose(metric["plugins"][0], self.spec["higher_is_better"], self.data, trials)
+            return choose(metric["plugins"][0], self.spec["higher_is_better"], trials)
+
+        def with_data(name: str) -> list[tuple[Record, Record]]:
+            data = self._data_of(self.plan["jobs"][name])
+            return [(data[seed], fit) for seed, fit in records.by_seed(self.jobs / name).items()]
 
         metric, log = self.spec["metric"], (self.jobs / self.name).with_suffix(".log")
         return self.runner.once(task, metric, log)
@@ -138,6 +140,11 @@ class Job:
         stem = self.name.removesuffix(".json")
         logs = {seed: self.jobs / f"{stem}.seed{seed}.log" for seed in sorted(seeds)}
         return {"seeds": list(self.runner.each(logs, metrics, task, preload))}
+
+    def _data_of(self, job: Record) -> dict[int, Record]:
+        """The records of the data sets that a job of one scenario works on, by seed."""
+        made = (records.by_seed(self.jobs / source) for source in job.get("data", []))
+        return {seed: record for batch in made for seed, record in batch.items()}
 
     def _repair(self, seed: int) -> None:
         """Generate a data set again if its file is damaged, as after a power cut."""

@@ -30,6 +30,15 @@ def test_variables_are_matched_by_name(tmp_path, truth):
     assert np.argwhere(data.adjacency).tolist() == [[1, 0]]
 
 
+def test_confounded_pairs_are_read_where_they_are_given(tmp_path):
+    assert generate(data_set(tmp_path)).confounded is None
+    (file := tmp_path / "confounded.csv").write_text("from,to\n")
+    assert generate(tmp_path).confounded.tolist() == [[0] * 3] * 3
+    file.write_text("from,to\nb,c\n")
+    assert np.argwhere(generate(tmp_path).confounded).tolist() == [[0, 2], [2, 0]]
+    assert file in catalogue.find("generators", "folder").inputs({"path": str(tmp_path)})
+
+
 def test_the_seed_picks_a_folder_in_sorted_order(tmp_path):
     for k in (2, 0, 1):
         data_set(tmp_path / f"set{k}", samples=SAMPLES + k)

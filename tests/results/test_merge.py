@@ -15,6 +15,17 @@ from score.results.merging import merge
 from score.results.records import StoredFit, StoredStudy
 
 
+def test_one_label_has_one_choice_for_all_scenarios():
+    def part(seed, k):
+        entry = {"label": "a", "choice": {"chosen": {"k": k}, "value": seed}}
+        return study(with_graphs([seed], "a"), methods=[entry])
+
+    merged = merge({"A": part(0, 1), "B": part(1, 1)})
+    assert merged.metadata["methods"][0]["choice"] == {"chosen": {"k": 1}, "value": 0}
+    with pytest.raises(InputError, match="chose {'k': 2} for all scenarios in B"):
+        merge({"A": part(0, 1), "B": part(1, 2)})
+
+
 def test_folders_are_joined_and_each_row_keeps_its_machine(tmp_path, monkeypatch, capsys):
     drawn = []
     monkeypatch.setattr(render, "render", lambda out, force: drawn.append(out))

@@ -118,6 +118,13 @@ def test_the_paper_study_has_160_fits(project):
         ("1e-3", "1\n    grid: {eta: [2]}", "line 10, methods[1].grid.eta: eta is also given"),
         ("eta: 1e-3", "select: {metric: shd, seeds: [9]}", "methods[1].select: there is no `grid`"),
         ("eta: 1e-3", GRID + "shd", "line 10, methods[1].select: expected a mapping"),
+        ("eta: 1e-3", GRID + "{metric: shd, seeds: [9], only: {d: 10}}", "needs `across: true`"),
+        ("eta: 1e-3", GRID + "{metric: shd, seeds: [9], across: 1}", "expected true or false"),
+        (
+            "eta: 1e-3",
+            GRID + "{metric: shd, seeds: [9], across: true, only: {d: 7}}",
+            "select.only.d: no data has it",
+        ),
         ("eta: 1e-3", GRID + "{metric: shd}", "select: the key 'seeds' is missing"),
         ("eta: 1e-3", GRID + "{metric: shd, seed: [9]}", "select.seed: unknown key 'seed'"),
         ("eta: 1e-3", GRID + "{metric: sdh, seeds: [9]}", "select.metric: unknown metric 'sdh'"),

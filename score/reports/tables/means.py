@@ -114,18 +114,20 @@ def sortability(summary: Summary) -> Iterator[Table]:
 
 
 def choices(summary: Summary) -> Iterator[Table]:
-    """The options that ``select`` chose in each scenario."""
+    """The options that ``select`` chose in each scenario, or for all of them."""
     labels = {scenario_key(s.generator, s.options): s.label for s in summary.settings}
     sections: dict[str, list[list[Cell]]] = {}
     records = []
     for method in summary.methods:
+        made = [("All scenarios", method.entry["choice"])] if "choice" in method.entry else []
         for choice in method.entry.get("choices") or []:
             key = scenario_key(choice.get("generator", ""), choice.get("options") or {})
-            if key in labels:
-                options = choice.get("chosen") or {}
-                text = ", ".join(f"{k}={option_text(v) or 'null'}" for k, v in options.items())
-                sections.setdefault(method.display, []).append([Cell(labels[key]), Cell(text)])
-                records.append({"scenario": labels[key], "method": method.label, "chosen": text})
+            made += [(labels[key], choice)] if key in labels else []
+        for scenario, choice in made:
+            options = choice.get("chosen") or {}
+            text = ", ".join(f"{k}={option_text(v) or 'null'}" for k, v in options.items())
+            sections.setdefault(method.display, []).append([Cell(scenario), Cell(text)])
+            records.append({"scenario": scenario, "method": method.label, "chosen": text})
     if records:
         note = "Each was chosen on seeds that the study does not report."
         columns = [Column("Scenario"), Column("Chosen")]

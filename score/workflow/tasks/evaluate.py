@@ -84,16 +84,16 @@ def evaluate(
 
 
 def choose(
-    metric: Record, higher_is_better: bool, data: dict[int, Record], trials: list[list[Record]]
+    metric: Record, higher_is_better: bool, trials: list[list[tuple[Record, Record]]]
 ) -> Record:
-    """The best candidate. ``trials`` holds each candidate's fits, and ``data`` their data by seed.
+    """The best candidate. ``trials`` holds each candidate's data sets, each with its fit.
 
     Candidates with a value on fewer data sets lose, and of equals the first wins.
     """
     columns: list[list[float]] = [[] for _ in trials]
     for column, fits in zip(columns, trials, strict=True):
-        for fit in fits:
-            if (record := data[fit["seed"]])["status"] != "ok":
+        for record, fit in fits:
+            if record["status"] != "ok":
                 raise InputError(f"the generator failed: {record['note']}")
             d = len(record["names"])
             truth, pairs = matrix(record["truth"], d), symmetric(record["confounded"], d)
@@ -105,8 +105,9 @@ def choose(
         raise InputError(f"no candidate has a {metric['name']}: each failed, or it does not apply")
     sign = 1 if higher_is_better else -1
     best = max(filter(None, columns), key=lambda column: (len(column), sign * fmean(column)))
-    contents = [fit["data"] for fit in trials[0]]
-    return {"winner": columns.index(best), "value": fmean(best), "data": contents}
+    contents = [fit["data"] for _, fit in trials[0]]
+    means = [{"value": fmean(c) if c else None, "data_sets": len(c)} for c in columns]
+    return {"winner": columns.index(best), "value": fmean(best), "data": contents, "means": means}
 
 
 def recalled(fit: StoredFit, d: int) -> Estimate | None:
