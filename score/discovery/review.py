@@ -1,6 +1,6 @@
 """Check an estimate against the data, and word the warnings, the most serious first."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,22 +14,25 @@ from score.core.parallel import blas_threads
 from score.core.prior import Constraints
 from score.discovery.diagnostics import Diagnosis, diagnose
 from score.discovery.directions import Directions, assess_directions
-from score.discovery.methods import MethodTraits
-from score.discovery.regression import Regressions
-from score.discovery.serial_correlation import serial_columns
+from score.discovery.methods import DEFAULT_METHOD, MethodTraits
+from score.discovery.regression import Regressions, observed
 from score.discovery.stability import Stability
-from score.discovery.table import coding_notes, with_sorted_levels
+from score.discovery.table import with_sorted_levels
 from score.estimators.forbidden import missing_edge_warnings
 
 # A column is skewed if both it and its residuals exceed this, after clipping 0.5% at each end.
 # By this measure, a Gumbel variable has a skewness of 1.0, and a log-normal one about 3.
 SKEW = 1.5
 TIED_SHARE = 0.5  # the share of rows at one value
+_DEFAULT = f"the default method, {DEFAULT_METHOD}"
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """An answer A (d, d) on the varying columns, with all that has been measured of it."""
+    """An answer A (d, d) on the varying columns, with all that has been measured of it.
+
+    The ``auxiliary`` columns are not the user's variables, and no warning names them.
+    """
 
     samples: Samples
     A: np.ndarray
@@ -38,10 +41,12 @@ class Review:
     models: Regressions
     diagnosis: Diagnosis
     directions: Directions
+    confounded: np.ndarray | None = None
+    auxiliary: Collection[int] = ()
 
     def notes(self) -> list[str]:
         undirected = "an undirected edge is listed in both directions, with directed = False"
-        return coding_notes(self.samples) + [undirected] * bool((self.A & self.A.T).any())
+        return [undirected] * bool((self.A & self.A.T).any())
 
     def warnings(self, cautions: list[str]) -> list[str]:
         """All warnings, from those that invalidate the graph down to those on unproven edges.
@@ -49,7 +54,6 @@ class Review:
         ``cautions`` are the warnings about the table itself, which come in the middle.
         """
         return [
-            *self.dependent_rows(),
             *self.cycle(),
             *self.forbidden_arrows(),
             *self.reverse_fits_better(),
@@ -62,16 +66,6 @@ class Review:
             *self.residuals(),
         ]
 
-    def dependent_rows(self) -> list[str]:
-        columns = [self.samples.names[j] for j in serial_columns(self.samples.values)]
-        if not columns:
-            return []
-        return [
-            f"neighbouring rows are correlated in {listing(map(repr, columns))}, but the methods "
-            "assume independent rows, and will join unrelated series; if this is a time series, "
-            f"take differences between rows (in pandas, .diff()){self._edges_at(columns)}"
-        ]
-
     def cycle(self) -> list[str]:
         arrows = self.A & ~self.A.T
         edges = self._describe_edges(np.argwhere(arrows & reachable(arrows).T))
@@ -79,26 +73,32 @@ class Review:
         return [f"{said}: {edges}"] if edges else []
 
     def forbidden_arrows(self) -> list[str]:
-        def unexplained(child: int, parents: tuple[int, ...]) -> float:
-            return self.models.fit(child, parents).share
+        def added(child: int, parents: tuple[int, ...], other: int) -> tuple[float, int]:
+            ours = {child, other} & {*self.auxiliary}
+            models = None if ours else self.models.among([child, *parents, other])
+            if models is None or len(parents) >= models.most_parents:
+                return 0.0, 0
+            before, after = models.fit(child, parents), models.fit(child, (*parents, other))
+            return 1 - after.share / before.share, len(models.Z)
 
-        return missing_edge_warnings(
-            self.models.Z, self.A, self.known, self.samples.names, unexplained
-        )
+        X, names = self.samples.values, self.samples.names
+        return missing_edge_warnings(X, self.A, self.known, names, added, self.confounded)
 
     def reverse_fits_better(self) -> list[str]:
         edges = self._describe_edges(np.argwhere(self.directions.reverse_fits_better))
         said = f"the opposite direction fits the data better than {edges}"
-        return [f"{said}; compare with --method score_flex"] if edges else []
+        # A method that models the noise as the default does has nothing to gain from it.
+        flexible = self.traits.varying_noise and self.traits.any_noise
+        return [said + f"; compare with {_DEFAULT}" * (not flexible)] if edges else []
 
     def skew(self) -> list[str]:
         if self.traits.any_noise:
             return []
-        skewed, tied = [], []
-        for j, (name, z) in enumerate(zip(self.samples.names, self.models.Z.T, strict=True)):
+        skewed, tied, columns = [], [], map(observed, self.models.Z.T)
+        for j, (name, z) in enumerate(zip(self.samples.names, columns, strict=True)):
             counts = np.unique(z, return_counts=True)[1]
             parents = np.flatnonzero(self.A[:, j] & ~self.A[j]).tolist()[: self.models.most_parents]
-            if j in self.models.levels or len(counts) == 2:
+            if j in self.models.levels or j in self.auxiliary or len(counts) == 2:
                 continue
             if counts.max() > TIED_SHARE * len(z):
                 tied.append(name)
@@ -110,7 +110,7 @@ class Review:
         ]
         return [
             f"{kind}: {listing(map(repr, names))}; the method may join such columns where they "
-            f"are independent, so {remedy}, or use --method score_flex{self._edges_at(names)}"
+            f"are independent, so {remedy}, or use {_DEFAULT}{self._edges_at(names)}"
             for names, kind, remedy in found
             if names
         ]
@@ -126,8 +126,8 @@ class Review:
         edges = self._describe_edges(self.diagnosis.dependent, ranked=True)
         return [
             f"the effect's residuals depend on the cause in {edges}: the noise may not be "
-            "additive, a cause may be missing, or the edge may be reversed; --method score_flex "
-            "models noise that varies"
+            f"additive, a cause may be missing, or the edge may be reversed; {_DEFAULT}, models "
+            "noise that varies"
         ]
 
     def _edges_at(self, names: Iterable[str]) -> str:
@@ -139,6 +139,7 @@ class Review:
         """List the edges by name, the strongest first unless they are ``ranked`` already."""
         names, effects = self.samples.names, self.diagnosis.effects
         pairs = [(i, j) for i, j in edges if i < j or not self.A[j, i]]
+        pairs = [edge for edge in pairs if not {*edge} & {*self.auxiliary}]
         if not ranked:
             pairs.sort(key=lambda edge: -effects[edge].strength if edge in effects else 0)
         marks = [(names[i], "—" if self.A[j, i] else "→", names[j]) for i, j in pairs]
@@ -152,14 +153,17 @@ def review(
     traits: MethodTraits,
     stability: Stability | None = None,
     n_jobs: int = 1,
+    auxiliary: Collection[int] = (),
 ) -> Review:
     """Measure an answer on ``samples``, whose columns all vary."""
     A, shown = np.asarray(found.adjacency) != 0, with_sorted_levels(samples)
     with blas_threads(1):
         models = Regressions(shown.values, shown.levels)
-        diagnosis = diagnose(models, A & ~A.T, shown.binary, n_jobs)
+        diagnosis = diagnose(models, A & ~A.T, shown.binary, n_jobs, auxiliary)
         directions = assess_directions(models, found, diagnosis, known, traits, stability, n_jobs)
-    return Review(samples, A, known, traits, models, diagnosis, directions)
+    return Review(
+        samples, A, known, traits, models, diagnosis, directions, found.confounded, auxiliary
+    )
 
 
 def _is_skewed(x: np.ndarray) -> bool:
