@@ -118,6 +118,13 @@ def test_the_paper_study_has_160_fits(project):
         ("1e-3", "1\n    grid: {eta: [2]}", "line 10, methods[1].grid.eta: eta is also given"),
         ("eta: 1e-3", "select: {metric: shd, seeds: [9]}", "methods[1].select: there is no `grid`"),
         ("eta: 1e-3", GRID + "shd", "line 10, methods[1].select: expected a mapping"),
+        ("eta: 1e-3", GRID + "{metric: shd, seeds: [9], only: {d: 10}}", "needs `across: true`"),
+        ("eta: 1e-3", GRID + "{metric: shd, seeds: [9], across: 1}", "expected true or false"),
+        (
+            "eta: 1e-3",
+            GRID + "{metric: shd, seeds: [9], across: true, only: {d: 7}}",
+            "select.only.d: no data has it",
+        ),
         ("eta: 1e-3", GRID + "{metric: shd}", "select: the key 'seeds' is missing"),
         ("eta: 1e-3", GRID + "{metric: shd, seed: [9]}", "select.seed: unknown key 'seed'"),
         ("eta: 1e-3", GRID + "{metric: sdh, seeds: [9]}", "select.metric: unknown metric 'sdh'"),
@@ -205,3 +212,20 @@ def test_a_metric_that_is_not_named_gives_way_to_an_option(project):
     assert "direction" not in [metric.name for metric in load(project, text).metrics]
     with pytest.raises(InputError, match="already has a column 'direction'"):
         load(project, text + "metrics: [direction]")
+
+
+@pytest.mark.parametrize(
+    ("entry", "shown"),
+    [
+        ({"name": "pc"}, "PC (linear)"),
+        ({"name": "pc", "indep_test": "rcit"}, "PC (RCIT)"),
+        ({"name": "pc", "grid": {"indep_test": ["rcit"]}}, "PC (indep_test=rcit)"),
+        ({"name": "dagma"}, "DAGMA (linear)"),
+        ({"name": "dagma", "overrides": [{"only": {"d": 3}, "model": "mlp"}]}, "DAGMA"),
+        ({"name": "dagma", "display": "Mine"}, "Mine"),
+    ],
+)
+def test_a_linear_form_is_shown_as_linear(entry, shown):
+    data = {"generator": "anm", "graph": "ER1", "d": 3, "n": 50}
+    (method,) = study.load({"seeds": 1, "data": data, "methods": entry}).methods
+    assert method.display == shown and method.label.startswith(entry["name"])
