@@ -13,7 +13,7 @@ Naive twin: a sum over bins for each interval, in tests/estimators/test_flex_lik
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from score.estimators.score_gp.flex.intervals import END
 from score.numerics import lapack
@@ -30,13 +30,26 @@ MAX_ITERATIONS = 30
 class Shape:
     """A fitted density: the ``mass`` (M + 2,) below, between and above the ``edges`` (M + 1,).
 
-    log_p (m,): the log probability of each interval. cost: of the density, in nats.
+    a, b (m,): where each interval starts and ends, counted in those M + 2 bins.
+    log_p (m,): its log probability. cost: of the density, in nats.
     """
 
     edges: np.ndarray
     mass: np.ndarray
+    a: np.ndarray
+    b: np.ndarray
     log_p: np.ndarray
     cost: float
+
+    def normal_scores(self) -> np.ndarray:
+        """(m,): each interval's mean, once the noise is warped to a standard Gaussian."""
+        below, bins = np.append(0, self.mass.cumsum()).clip(0, 1), np.arange(len(self.mass) + 1)
+        low, high = (np.interp(end, bins, below) for end in (self.a, self.b))
+        wide = high - low > 1e-3
+        scores = ndtri(((low + high) / 2).clip(1e-9, 1 - 1e-9))
+        at_low, at_high = (np.exp(-(ndtri(end[wide]) ** 2) / 2) for end in (low, high))
+        scores[wide] = (at_low - at_high) / (np.sqrt(2 * np.pi) * (high - low)[wide])
+        return scores
 
 
 def learn_shape(low: np.ndarray, high: np.ndarray) -> Shape | None:
@@ -78,7 +91,7 @@ def learn_shape(low: np.ndarray, high: np.ndarray) -> Shape | None:
         if abs(value - last_value) < 0.15:
             break
         last_value = value
-    return Shape(edges, mass, np.log(p), cost)
+    return Shape(edges, mass, a, b, np.log(p), cost)
 
 
 def _knots(u: np.ndarray) -> np.ndarray:

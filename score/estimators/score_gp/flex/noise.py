@@ -7,14 +7,14 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from scipy.special import erf
 
-from score.estimators.score_gp.flex.density import learn_shape
+from score.estimators.score_gp.flex.density import Shape, learn_shape
 from score.estimators.score_gp.flex.intervals import Intervals
 from score.estimators.score_gp.flex.likelihood import Residuals, residuals
 from score.estimators.score_gp.flex.scale import learn_scale
 
-# Between near copies both directions fit almost alike, and small misfits would decide. Counting the
-# shape at a little under its worth settles those for the direction with the plainer densities.
-SHAPE_WEIGHT = 0.9
+# Flexible noise lets both directions fit almost alike, and then small misfits would decide. So its
+# gain over plain Gaussian noise counts at a little under its worth, which favours the plainer model.
+GAIN_WEIGHT = 0.9
 GAUSSIAN_CHI2 = 8.0
 
 
@@ -37,10 +37,18 @@ class Noise:
     variants (2, 2): the value with a constant or a learned scale, by a Gaussian or a learned shape.
     """
 
-    value: float
-    log_p: np.ndarray
     variants: np.ndarray
+    log_p: np.ndarray
     residuals: Residuals
+    shape: Shape | None
+
+    @property
+    def value(self) -> float:
+        return self.variants[1, 1]
+
+    def normal_scores(self) -> np.ndarray:
+        """(m,): the residuals on the scale of a standard Gaussian."""
+        return self.shape.normal_scores() if self.shape else self.residuals.centre.clip(-4, 4)
 
 
 def scales(
@@ -65,19 +73,22 @@ def scales(
 
 def best_noise(y: Intervals, choices: Sequence[Scaled], shaped: bool) -> Noise:
     """The best of the ``choices`` of σ, each with a learned shape where that pays."""
-    gains, rows = np.zeros(len(choices)), [choice.residuals.log_p for choice in choices]
+    values = np.array([[choice.value] * 2 for choice in choices])  # Without a shape, and with one.
+    shapes: list[Shape | None] = [None] * len(choices)
     for k, choice in enumerate(choices if shaped else ()):
         if _looks_gaussian(r := choice.residuals):
             continue
         shape = learn_shape((y.low - r.mean) / r.spread, (y.high - r.mean) / r.spread)
         if shape is not None and (gain := (shape.log_p - r.log_p).sum() - shape.cost) > 0:
-            gains[k], rows[k] = gain, r.log_p + SHAPE_WEIGHT * (shape.log_p - r.log_p)
-    values = np.array([choice.value for choice in choices])
-    # The choice is made at full worth, or a σ that happens to be large at an outlier would win.
-    k = int(np.argmax(values + gains))
-    shaped_values = values + SHAPE_WEIGHT * gains
-    variants = np.array([[values[0], shaped_values[0]], [values.max(), shaped_values[k]]])
-    return Noise(shaped_values[k], rows[k], variants, choices[k].residuals)
+            values[k, 1], shapes[k] = values[k, 1] + gain, shape
+    k = int(values[:, 1].argmax())
+
+    def discounted(learned: np.ndarray, plain: np.ndarray) -> np.ndarray:
+        return plain + GAIN_WEIGHT * (learned - plain)
+
+    variants = discounted(np.array([values[0], values.max(axis=0)]), values[0, 0])
+    log_p = discounted((shapes[k] or choices[k].residuals).log_p, choices[0].residuals.log_p)
+    return Noise(variants, log_p, choices[k].residuals, shapes[k])
 
 
 def _looks_gaussian(r: Residuals) -> bool:

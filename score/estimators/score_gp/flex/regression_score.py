@@ -133,7 +133,7 @@ class RegressionScore:
             evidence, variants = evidence + shift, variants + [-np.inf, shift]
             log_p = log_p + root.log_p[self.columns.effects[node].rows] - ranked.log_p
         r = noise.residuals
-        E = standardised(r.centre.clip(-4, 4))[:, None]
+        E = standardised(noise.normal_scores())[:, None]
         return self._widened(evidence, target, variants, log_p, r.mean, 1 / r.spread, E)
 
     def _widened(

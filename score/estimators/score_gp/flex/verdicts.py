@@ -62,7 +62,7 @@ def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, 
     likeness = np.where(search.possible(A, j) & ~A[:, j], regressions.shared[i], 0) / regressions.columns.n
     rivals = [k for k in np.argsort(-likeness)[:3].tolist() if likeness[k] > NEAR_COPY]
     gain = effect.evidence - max(without.evidence, without.ceiling)
-    if not rivals and gain - (back + Z_MARGIN) ** 2 / 2 > LEAST_LEAD + SHARE * gain:
+    if len(without.parents) > 1 and not rivals and gain - (back + Z_MARGIN) ** 2 / 2 > LEAST_LEAD + SHARE * gain:
         return Leads(gain, gain - search.penalty - LEAST_LEAD, np.inf, np.inf, np.inf, dict(ki=len(cause.parents)))
 
     without, turned = search.changed(effect, i), search.changed(cause, j)
