@@ -16,17 +16,17 @@ SERIES = tuple(1 / factorial(k) for k in range(13, -1, -1))
 
 def squared_distances(X: np.ndarray) -> np.ndarray:
     """|x_a - x_b|² for centred X (n, d). Entries below the diagonal are not set."""
-    return _expand_squares(gram(np.ascontiguousarray(X)))
+    D = gram(X)
+    _expand_squares(D, D.diagonal().copy())
+    return D
 
 
 @compiled()
-def _expand_squares(D: np.ndarray) -> np.ndarray:
-    norms = np.diag(D).copy()
+def _expand_squares(D: np.ndarray, norms: np.ndarray) -> None:
     for a in range(len(D)):
         row, others = D[a, a:], norms[a:]
         for b in range(len(row)):
             row[b] = norms[a] + others[b] - 2 * row[b]
-    return D
 
 
 def median_distance(D: np.ndarray) -> float:

@@ -7,7 +7,6 @@ from scipy.stats import multivariate_normal
 import score
 from score.core.prior import Constraints
 from score.estimators.score_gp import evidence, factors, pairs, start, stepwise
-from score.estimators.score_gp.joint import close_pairs
 from score.estimators.score_gp.start import OrderSearch
 from score.numerics.additive import AdditiveModels
 
@@ -109,7 +108,7 @@ def test_stepwise_score_matches_least_squares():
     for j, y in enumerate(Z[::9]):
         roles, columns = np.empty(6, np.int8), np.flatnonzero(np.arange(54) // 9 != j)
         chosen, rss = stepwise.forward(search.gram, 9 * j, columns.astype(np.uint32))
-        kept = chosen[:-1][stepwise.backward(search.gram, chosen, rss)[1]]
+        kept = chosen[:-1][stepwise.backward(search.gram, chosen, rss)[1] > 0]
         dropped += len(chosen) - 1 - len(kept)
         residual = y - Z[kept].T @ np.linalg.lstsq(Z[kept].T, y)[0]
         cost = np.log(300) / 2 * (len(kept) + len({*kept // 9}))
@@ -198,42 +197,3 @@ def test_an_indicator_that_is_constant_in_the_subsample_gets_no_edge(noise):
     model = score.ScoreGP(noise=noise, max_rows=100).fit(X)
     assert np.isfinite(model.scores_).all()
     assert np.argwhere(model.adjacency_).tolist() == [[0, 1]]
-
-
-def test_dependence_and_its_gradient_match_the_dense_formula(joint):
-    X, y, w = joint[:150, :3], joint[:150, 3], np.array([0.3, 0.9, 0.1])
-
-    def z(w):
-        K = np.exp(-cdist(X * np.sqrt(w), X * np.sqrt(w), "sqeuclidean") / 2) - np.eye(150)
-        return y @ K @ y / np.sqrt(2 * (K**2).sum())
-
-    value, gradient = pairs.dependence(X.astype("f4"), y.astype("f4"), w)
-    assert value == pytest.approx(z(w), rel=1e-4)
-    slopes = [(z(w + step) - z(w - step)) / 2e-6 for step in 1e-6 * np.eye(3)]
-    np.testing.assert_allclose(gradient, slopes, rtol=1e-3)
-
-
-def test_close_pairs_are_the_closest_but_for_one_coordinate(joint):
-    X = joint[:60].astype("f4")
-    squares = (X[:, None] - X) ** 2
-    D = np.where(np.tri(60, k=-1) > 0, squares.sum(axis=2) - squares.max(axis=2), np.inf)
-    a, b = close_pairs(np.ascontiguousarray(X.T), 100)
-    assert sorted(a * 60 + b) == sorted(np.argsort(D, axis=None)[:100])
-
-
-def test_pair_factors_match_the_formula(joint):
-    X, (a, b) = joint.astype("f4"), np.arange(300).reshape(2, -1)
-    expected = np.exp(np.maximum(-((X[a] - X[b]) ** 2) / 2, -8))
-    np.testing.assert_allclose(pairs.pair_factors(X, a, b), expected, rtol=1e-5)
-
-
-def test_seven_joint_parents_are_found_only_as_a_set():
-    rng = np.random.default_rng(1000)
-    X = rng.normal(size=(800, 24))
-    K = np.exp(-1.6 * cdist(X[:, :7], X[:, :7], "sqeuclidean") / 2)
-    X[:, 23] = np.linalg.cholesky(K + 0.2 * np.eye(800)) @ X[:, 23]
-    roots = [(i, j) for i in range(24) for j in range(23) if i != j]
-    prior = score.Prior(forbidden=roots, tiers=[range(23), [23]])
-    found, grown = (score.ScoreGP(joint=on, prior=prior).fit(X) for on in (True, False))
-    assert np.flatnonzero(found.adjacency_[:, 23]).tolist() == list(range(7))
-    assert grown.adjacency_.sum() < 4

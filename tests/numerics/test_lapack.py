@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from numba import TypingError
 
 from score.numerics import lapack
 
@@ -12,7 +11,10 @@ def test_lapack_bindings_match_numpy(n):
     Z, B = np.split(np.random.default_rng(0).standard_normal((n, 203)), [200], axis=1)
     A = Z @ Z.T
     upper = np.where(np.tri(n, k=-1), np.nan, A)
-    np.testing.assert_allclose(lapack.square(A), A @ A)
+    product = np.full(n, np.nan)
+    lapack.unchecked_apply(A, B[:, 0].copy(), product)
+    np.testing.assert_allclose(product, A @ B[:, 0])
+    np.testing.assert_allclose(np.triu(lapack.gram(Z)), np.triu(A))
     np.testing.assert_allclose(lapack.multiply(upper, B), A @ B)
     lapack.factorise(upper)
     np.testing.assert_allclose(lapack.solve(upper, B), np.linalg.solve(A, B))
@@ -46,7 +48,6 @@ B = np.arange(6.0).reshape(3, 2)
 def test_inputs_of_any_type_and_layout_are_converted(form):
     A = L @ L.T
     np.testing.assert_array_equal(np.triu(lapack.gram(form(B))), np.triu(B @ B.T))
-    np.testing.assert_array_equal(lapack.square(form(A)), A @ A)
     np.testing.assert_array_equal(lapack.multiply(form(np.triu(A)), form(B)), A @ B)
     np.testing.assert_allclose(A @ lapack.solve(form(L.T), form(B)), B, atol=1e-5)
 
@@ -70,12 +71,12 @@ def test_a_matrix_that_cannot_be_overwritten_is_refused_untouched(binding, form)
 def test_a_read_only_matrix_is_refused():
     A = L @ L.T
     A.flags.writeable = False
-    with pytest.raises(TypingError):
+    with pytest.raises(ValueError, match="writeable"):
         lapack.factorise(A)
 
 
 def test_shapes_that_do_not_match_are_refused():
-    for binding in (lapack.square, lapack.factorise, lapack.half_invert, lapack.invert):
+    for binding in (lapack.factorise, lapack.half_invert, lapack.invert):
         with pytest.raises(ValueError, match="square"):
             binding(B.copy())
     for binding in (lapack.multiply, lapack.half_solve, lapack.solve):

@@ -44,6 +44,9 @@ class Process(NodeModel):
     theta: np.ndarray
     Z: np.ndarray
 
+    def length_weights(self) -> dict[int, float]:
+        return dict(zip(self.parents, np.exp(self.theta[1:]).tolist(), strict=False))
+
 
 class Evidence:
     """Fits and screens the nodes of X (n, d), with Gaussian noise.

@@ -33,6 +33,10 @@ class NodeModel:
     evidence: float
     ceiling: float  # of a fit given up early, about the most it could have reached; else -inf
 
+    def length_weights(self) -> dict[int, float]:
+        """Each standardised parent's inverse squared length scale, if the model has a kernel."""
+        return {}
+
 
 class NodeScore(Protocol):
     """The evidence, in nats, for a node's parents. It is given back only models that it made."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from score.numerics.compiling import compiled
+from score.numerics.compiling import compiled, subroutine
 
 MOST_COLUMNS = 60
 TRIED, KEPT = 1, 2
@@ -32,7 +32,6 @@ class Gram(NamedTuple):
     entry: float
 
 
-@compiled()
 def passes(
     gram: Gram, v: int, others: np.ndarray, rank: np.ndarray, now: np.ndarray, had: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -44,7 +43,25 @@ def passes(
     """
     m, d = len(others), len(rank)
     scores, roles = np.zeros((3, m + 1)), np.zeros((3, m + 1, d), np.int8)
-    mine, ahead = np.ones(d, np.bool_), np.empty(d, np.bool_)
+    _pass(gram, v, others, rank, now, had, scores, roles, np.ones(d, bool), np.empty(d, bool))
+    return scores, roles
+
+
+@compiled()
+def _pass(
+    gram: Gram,
+    v: int,
+    others: np.ndarray,
+    rank: np.ndarray,
+    now: np.ndarray,
+    had: np.ndarray,
+    scores: np.ndarray,
+    roles: np.ndarray,
+    mine: np.ndarray,
+    ahead: np.ndarray,
+) -> None:
+    """``mine`` and ``ahead`` (d,) mark the nodes before v, and before the node that it passes."""
+    m, d = len(others), len(rank)
     scores[0, m] = regress(gram, v, mine, roles[0, m])
     for t in range(m - 1, -1, -1):
         u = others[t]
@@ -58,7 +75,6 @@ def passes(
             scores[0, t] = regress(gram, v, mine, roles[0, t])
         if ahead[v] or had[u, v]:
             scores[1 + ahead[v], t] = regress(gram, u, ahead, roles[1 + ahead[v], t])
-    return scores, roles
 
 
 @compiled()
@@ -86,7 +102,7 @@ def regress(gram: Gram, j: int, ahead: np.ndarray, roles: np.ndarray) -> float:
     return total
 
 
-@compiled()
+@subroutine()
 def forward(gram: Gram, y: int, columns: np.ndarray) -> tuple[np.ndarray, float]:
     """Add ``columns`` (p,) while they pay, by pivoted Cholesky. Gives them, then y; and the rss."""
     G, n, p, cost = gram.G, gram.n, len(columns), np.log(gram.n) / 2
@@ -122,15 +138,17 @@ def forward(gram: Gram, y: int, columns: np.ndarray) -> tuple[np.ndarray, float]
     return chosen[: k + 1], rss
 
 
-@compiled()
+@subroutine()
 def backward(gram: Gram, chosen: np.ndarray, rss: float) -> tuple[float, np.ndarray]:
-    """Drop the columns from ``forward`` that no longer pay. Gives the score, and which are kept."""
+    """Drop the columns from ``forward`` that no longer pay. Gives the score, and 1 for each kept."""
     k, n, cost = len(chosen) - 1, gram.n, np.log(gram.n) / 2
-    A, kept = np.empty((k + 1, k + 1)), np.ones(k, np.bool_)
+    A, kept = np.empty((k + 1, k + 1)), np.empty(k, np.int64)
     for a in range(k + 1):
         for b in range(k + 1):
             A[a, b] = gram.G[chosen[a], chosen[b]]
-    used, paid = np.zeros(len(gram.effects), np.int16), 0.0
+    used, paid = np.empty(len(gram.effects), np.int64), 0.0
+    for m in range(k):
+        kept[m], used[gram.owner[chosen[m]]] = 1, 0
     for m in range(k):
         _sweep(A, m)
         paid += cost if used[gram.owner[chosen[m]]] else cost + gram.entry
@@ -147,11 +165,11 @@ def backward(gram: Gram, chosen: np.ndarray, rss: float) -> tuple[float, np.ndar
             return -n / 2 * np.log(rss) - paid, kept
         rss -= A[best, k] * A[best, k] / A[best, best]
         _sweep(A, best)
-        kept[best], paid = False, paid - refund
+        kept[best], paid = 0, paid - refund
         used[gram.owner[chosen[best]]] -= 1
 
 
-@compiled()
+@subroutine()
 def _sweep(A: np.ndarray, m: int) -> None:
     """Take column m into the regression that the symmetric A holds, or out of it.
 

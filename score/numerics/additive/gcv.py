@@ -9,12 +9,18 @@ Naive twin of the derivatives: finite differences, in tests/numerics/test_additi
 
 import numpy as np
 
-from score.numerics.compiling import compiled
-from score.numerics.lapack import factorise, invert, square
+from score.numerics.compiling import compiled, subroutine
+from score.numerics.lapack import (
+    mirror,
+    unchecked_apply,
+    unchecked_factorise,
+    unchecked_gram,
+    unchecked_invert,
+)
 
 # Numba recompiles this file only when its text changes, but the compiled code includes lapack.py's.
 # A test compares this checksum with lapack.py, so an edit there forces an edit here.
-LAPACK_CRC = "fb73d7dc"
+LAPACK_CRC = "39b779ef"
 
 MAX_STEP = 3.0
 MAX_ITERATIONS = 100
@@ -23,23 +29,16 @@ RIDGE = 1e-10  # keeps G + S positive definite when two terms span the same func
 
 
 @compiled()
-def penalised_inverse(G: np.ndarray, S: np.ndarray) -> np.ndarray:
-    """(G + diag(S))⁻¹, through its Cholesky factor."""
-    A = G.copy()
-    for i in range(len(G)):
-        A[i, i] += S[i] + RIDGE
-    factorise(A)
-    invert(A)
-    return A
-
-
-@compiled()
 def solve(
     G: np.ndarray, b: np.ndarray, yy: float, n: int, S: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray, float, float]:
     """log GCV, (G + S)⁻¹, the coefficients, RSS, and the residual degrees of freedom."""
-    V = penalised_inverse(G, S)
-    beta = V @ b
+    V, beta = G.copy(), np.empty(len(b))
+    for i in range(len(b)):
+        V[i, i] += S[i] + RIDGE
+    unchecked_factorise(V)
+    unchecked_invert(V)
+    unchecked_apply(V, b, beta)
     rss, df = yy, n - 1.0 - len(b)
     for i in range(len(b)):
         rss -= beta[i] * (b[i] + S[i] * beta[i])
@@ -58,12 +57,17 @@ def derivatives(
     With P = S^½ V S^½, Q = P - P², γ = S^½ β and u = P γ, each is a sum over a term's block.
     """
     p, m = len(beta), term[-1] + 1
-    root = np.sqrt(S)
-    P, gamma = np.empty((p, p)), root * beta
+    P, PP = np.empty((p, p)), np.empty((p, p))
+    root, gamma, u = np.empty(p), np.empty(p), np.empty(p)
+    for i in range(p):
+        root[i] = np.sqrt(S[i])
+        gamma[i] = root[i] * beta[i]
     for i in range(p):
         for j in range(p):
             P[i, j] = root[i] * V[i, j] * root[j]
-    PP, u = square(P), P @ gamma
+    unchecked_gram(P, PP)
+    mirror(PP)
+    unchecked_apply(P, gamma, u)
     d_rss, d_df = np.zeros(m), np.zeros(m)  # first derivatives of log RSS and log df
     rows = np.zeros((m, p))
     for i in range(p):
@@ -76,8 +80,9 @@ def derivatives(
             rows[k, j] += Q * (g_i * gamma[j] + c * P[i, j]) - P[i, j] * (
                 u_i * gamma[j] + g_i * u[j]
             )
-    gradient, hessian = d_rss - 2 * d_df, np.zeros((m, m))
+    gradient, hessian = np.empty(m), np.zeros((m, m))
     for k in range(m):
+        gradient[k] = d_rss[k] - 2 * d_df[k]
         for j in range(p):
             hessian[k, term[j]] += rows[k, j]
         for l in range(m):
@@ -97,24 +102,48 @@ def minimise(
     rho: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, float]:
     """From the start ``rho``, give S, (G + S)⁻¹, the coefficients, RSS and the residual df."""
-    S = np.exp(rho)[term] * s
+    S = _penalties(rho, s, term)
     value, V, beta, rss, df = solve(G, b, yy, n, S)
     for _ in range(MAX_ITERATIONS):
         gradient, hessian = derivatives(V, beta, rss, df, S, term)
-        # GCV is not convex: reflect negative curvature, and bound the step along flat directions.
-        curvature, E = np.linalg.eigh(hessian)
-        step = np.zeros(len(rho))
-        for k in range(len(rho)):
-            slope = (E[:, k] * gradient).sum()
-            step -= E[:, k] * (slope / max(abs(curvature[k]), abs(slope) / MAX_STEP, 1e-12))
-        while -(gradient * step).sum() > TOLERANCE:
-            S_new = np.exp(rho + step)[term] * s
+        step = _newton_step(gradient, hessian)
+        while True:
+            rho_new, fall = np.empty(len(rho)), 0.0
+            for k in range(len(rho)):
+                rho_new[k] = rho[k] + step[k]
+                fall -= gradient[k] * step[k]
+                step[k] /= 2  # for the next try
+            if not fall > TOLERANCE:
+                return S, V, beta, rss, df
+            S_new = _penalties(rho_new, s, term)
             trial = solve(G, b, yy, n, S_new)
             if trial[0] < value:
-                rho, S = rho + step, S_new
-                value, V, beta, rss, df = trial
                 break
-            step /= 2
-        else:
-            break
+        rho, S = rho_new, S_new
+        value, V, beta, rss, df = trial
     return S, V, beta, rss, df
+
+
+@subroutine()
+def _penalties(rho: np.ndarray, s: np.ndarray, term: np.ndarray) -> np.ndarray:
+    S = np.empty(len(s))
+    for i in range(len(s)):
+        if i == 0 or term[i] != term[i - 1]:
+            weight = np.exp(rho[term[i]])
+        S[i] = weight * s[i]
+    return S
+
+
+@subroutine()
+def _newton_step(gradient: np.ndarray, hessian: np.ndarray) -> np.ndarray:
+    """GCV is not convex: reflect negative curvature, and bound the step along flat directions."""
+    curvature, E = np.linalg.eigh(hessian)
+    step = np.zeros(len(E))
+    for k in range(len(E)):
+        slope = 0.0
+        for l in range(len(E)):
+            slope += E[l, k] * gradient[l]
+        length = slope / max(max(abs(curvature[k]), abs(slope) / MAX_STEP), 1e-12)
+        for l in range(len(E)):
+            step[l] -= E[l, k] * length
+    return step
