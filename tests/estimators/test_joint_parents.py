@@ -27,13 +27,14 @@ def test_the_spectrum_is_that_of_the_kernel():
     spectrum = Spectrum(x, x[:, 0], w, 1.0)
     values, vectors = np.linalg.eigh(kernel(x, w) / 600)
     np.testing.assert_allclose(spectrum.eigenvalues[:, 0], values[::-1][: DEGREE + 1], rtol=0.15)
-    assert np.abs(spectrum.h[:, 0] @ vectors[:, ::-1]).diagonal().min() > 0.98 * 600**0.5
+    for h, vector in zip(spectrum.h[:, 0], vectors.T[::-1, spectrum.rows], strict=False):
+        assert abs(h @ vector) / (vector @ vector) == pytest.approx(600**0.5, rel=0.1)
 
 
 def test_guesses_match_the_sum_over_every_product(sample):
     X, y, w = sample
     spectrum, sets = Spectrum(X, y, w, 0.6), [(1, 4, 6), (), (1, 4, 5), (1, 2)]
-    guesses = spectrum.additions(sets, unknown=2)
+    guesses, y = spectrum.additions(sets, unknown=2), y[spectrum.rows]
     scale = 200 * 0.6 * spectrum.eigenvalues[0, :8].mean() ** 2
     for (s, members), new in product(enumerate(sets), [0, 7, 8]):  # The last stands for none.
         columns, expected = [*members, new], 0.0

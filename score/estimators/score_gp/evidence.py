@@ -26,15 +26,15 @@ from score.numerics.additive import AdditiveModels
 PRIOR = ((0.0, 3.0, 0.0), (0.0, 1.5, 0.5), (-3.0, 3.0, 1.0))
 PROBES = 24
 WEIGHTS = np.append(1, np.full(PROBES, -1 / PROBES)).astype(np.float32)
-SETTLED = 1.5  # stop when Newton's method promises fewer nats than this
-REALISM, OPTIMISM = 0.8, 1.8  # it gains about, and at most, this many times what it promises
+TOLERANCE = 1.5  # Newton's method stops when it predicts a gain of fewer nats than this.
+USUAL_GAIN, LARGEST_GAIN = 0.8, 1.8  # What it goes on to gain, as multiples of that prediction.
 MAX_ITERATIONS = 12
 MAX_STEP = 2.0
 MAX_THETA = 14.0
 SINGLE_PRECISION_SIGNAL = 50.0  # past this ratio to the noise, C is too ill-conditioned for float32
 SCREEN_FEATURES = 5
 # Beside parents with this much evidence, a real one shows plainly. So z is lowered by this much.
-DOUBT = (70.0, 120.0), (0.0, 2.0)
+Z_DISCOUNT = (70.0, 120.0), (0.0, 2.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,13 +118,14 @@ class Evidence:
                 step = np.linalg.solve(information + precision, gradient - pull)
                 promised = step @ (gradient - pull) / 2
                 step *= MAX_STEP / max(MAX_STEP, np.abs(step).max())
-            ceiling = best - occam + OPTIMISM * promised
-            if promised < SETTLED or ceiling < bar:
+            ceiling = best - occam + LARGEST_GAIN * promised
+            if promised < TOLERANCE or ceiling < bar:
                 break
         theta = np.minimum(theta + step, MAX_THETA)
-        if promised >= SETTLED and ceiling < bar:
-            return Process(near.node, parents, best - occam + REALISM * promised, ceiling, theta, Z)
-        evidence = best - occam + REALISM * min(promised, SETTLED)
+        if promised >= TOLERANCE and ceiling < bar:
+            evidence = best - occam + USUAL_GAIN * promised
+            return Process(near.node, parents, evidence, ceiling, theta, Z)
+        evidence = best - occam + USUAL_GAIN * min(promised, TOLERANCE)
         return Process(near.node, parents, evidence, -np.inf, theta, Z)
 
     def likelihood(
@@ -225,8 +226,8 @@ class Evidence:
             norm = np.sqrt(2 * (np.vdot(G, G.T) - diagonal @ diagonal))
             joint = quadratic - diagonal @ F**2
         z = np.stack([joint / norm, quadratic / (np.sqrt(2) * max(Z[:, 0] @ Z[:, 0], 1e-12))])
-        doubt = np.interp(model.evidence, *DOUBT)
-        return z.reshape(2, len(candidates), -1).sum(axis=2).max(axis=0) - doubt
+        discount = np.interp(model.evidence, *Z_DISCOUNT)
+        return z.reshape(2, len(candidates), -1).sum(axis=2).max(axis=0) - discount
 
 
 def _scaled(inputs: list[np.ndarray], w: np.ndarray) -> np.ndarray:

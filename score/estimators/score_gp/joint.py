@@ -28,7 +28,7 @@ SIGNAL = 1.7  # the variance of the function over that of the noise
 SIZE_COST = 0.7  # nats for each member past the smallest size, as larger sets are rarer
 # The beam's width, and the nats that a set must be worth. Where many nodes are seen to have many
 # parents, an unexplained node is as likely to have more as to have none.
-DENSE_GRAPH, SPARSE_GRAPH = (48, 2.0), (8, 8.0)
+DENSE_GRAPH, SPARSE_GRAPH = (28, 0.0), (8, 6.0)
 GUESS_ERROR = 4.0  # nats by which the best guess may fall short of what a set must be worth
 FIRST_TRIES, MOST_TRIES = 12, 50
 TRY_COST = 0.7  # nats by which a set's priority falls with each of its neighbours that is tried

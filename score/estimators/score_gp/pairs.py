@@ -1,4 +1,4 @@
-"""Sums over all pairs of rows of the kernel K_ab = g · exp(-|u_a - u_b|² / 2), which is not stored.
+"""Sums over all pairs of rows of the kernel K_ab = g · exp(-|u_a - u_b|² / 2), which is never whole.
 
 U (k, n) holds the coordinates, and sets the precision. Only pairs a ≤ b are visited, in strips of
 rows that stay in the cache.
@@ -63,10 +63,22 @@ def _strips(U: np.ndarray, log_g: float) -> Iterator[tuple[slice, slice, np.ndar
 def covariance(U: np.ndarray, log_g: float, Phi: np.ndarray) -> np.ndarray:
     """The upper triangle of I + K + Φ Φᵀ, for Φ (n, p)."""
     C = np.empty((len(Phi), len(Phi)), U.dtype)
-    for rows, columns, K in _strips(U, log_g):
-        np.add(K, Phi[rows] @ Phi[columns].T, out=C[rows, columns])
-    C.reshape(-1)[:: len(C) + 1] += 1
+    room = np.empty(len(Phi), U.dtype)
+    for s in range(0, len(Phi), STRIP):
+        _covariance_strip(U, log_g, s, Phi[s : s + STRIP] @ Phi[s:].T, room, C)
     return C
+
+
+@compiled(**_FAST)
+def _covariance_strip(
+    U: np.ndarray, log_g: float, s: int, additive: np.ndarray, room: np.ndarray, C: np.ndarray
+) -> None:
+    for a in range(s, s + len(additive)):
+        K, row, rest = room[: len(C) - a], C[a, a:], additive[a - s, a - s :]
+        _kernel_row(U, log_g, a, a, K)
+        for b in range(len(K)):
+            row[b] = K[b] + rest[b]
+        row[0] += 1
 
 
 def pivoted_factor(U: np.ndarray, log_g: float, tolerance: float, most: int) -> np.ndarray:
@@ -90,10 +102,12 @@ def _pivoted_rows(
             return r
         row, scale = B[r], U.dtype.type(1 / np.sqrt(top))
         _kernel_row(U, log_g, a, 0, row)
-        for m in range(r):
-            earlier, weight = B[m], B[m, a]
+        for m in range(0, r, 2):  # Two rows at a time, which halves the writing.
+            mate = m + 1 if m + 1 < r else m
+            one, other = B[m], B[mate]
+            of_one, of_other = one[a], other[a] if mate > m else U.dtype.type(0)
             for b in range(len(row)):
-                row[b] -= weight * earlier[b]
+                row[b] -= of_one * one[b] + of_other * other[b]
         for b in range(len(row)):
             row[b] *= scale
             left[b] -= row[b] * row[b]

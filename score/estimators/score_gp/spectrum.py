@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 DEGREE = 3  # Products of a higher total degree are left out.
+ROWS_KEPT = 0.65  # Those where y is largest. For a Gaussian y they hold 98% of its sum of squares.
 
 
 class Spectrum:
@@ -33,7 +34,9 @@ class Spectrum:
         x, root = np.vstack([X.T, np.zeros(n)])[:, :, None], np.sqrt(1 + 4 * np.append(w, 0))
         Q, R = np.linalg.qr(np.exp((1 - root[:, None, None]) / 4 * x**2) * x**degrees)
         Q *= np.abs(R.diagonal(axis1=1, axis2=2))[:, None] > 1e-6  # A column may have few values.
-        self.h = np.ascontiguousarray(np.sqrt(n) * Q.transpose(2, 0, 1), "f4")  # (degree, c, n)
+        self.rows = np.argsort(-np.abs(y), kind="stable")[: round(ROWS_KEPT * n)]
+        Q, y = np.sqrt(n) * Q[:, self.rows], y[self.rows]
+        self.h = np.ascontiguousarray(Q.transpose(2, 0, 1), "f4")  # (degree, c, rows)
         self.squares, first = self.h**2, 2 / (1 + root)
         self.eigenvalues = (first * (1 - first) ** degrees[:, None]).astype("f4")  # (degree, c)
         self.empty = (y / np.linalg.norm(y))[None].astype("f4"), np.full(1, n * share, "f4")
@@ -60,7 +63,7 @@ class Spectrum:
         return guesses
 
     def _with_one_more(self, F: np.ndarray, eigenvalues: np.ndarray, k: int) -> np.ndarray:
-        """(c + 1,), from k members' products times y, F (p, n), and their eigenvalues (p,)."""
+        """(c + 1,), from k members' products times y, F (p, rows), and eigenvalues (p,)."""
         _, old, m = _products(k + 1)
         counts, squares = np.bincount(m), F**2
         sums = np.empty((DEGREE + 1, len(F), self.h.shape[1]), "f4")
