@@ -5,99 +5,112 @@ ways: each follows the other's noise and not its value, and neither is the bette
 evidence for a hidden cause is what the two noises tell of each other, averaged over both ways.
 """
 
-from itertools import combinations
+from collections.abc import Sequence
 
 import numpy as np
 
+from score.core.limits import MIN_ROWS
 from score.estimators.score_gp.flex.features import Columns, rank_features
 from score.estimators.score_gp.flex.regression_score import FittedNode, RegressionScore
-from score.estimators.score_gp.search import Search, crowding
+from score.estimators.score_gp.search import Search
 
-CLEAR = 3.0
-COMMON = 0.05
-
-
-class SharedNoise:
-    """The evidence that two fitted nodes have a hidden common cause."""
-
-    def __init__(self, regressions: RegressionScore) -> None:
-        self.regressions = regressions
-        self._features: dict[tuple[int, tuple[int, ...]], np.ndarray] = {}
-        self._evidence: dict[frozenset[tuple[int, tuple[int, ...]]], float] = {}
-
-    def noise(self, model: FittedNode) -> np.ndarray:
-        """(n,), with NaN where the node or a parent is missing."""
-        gaps = self.regressions.columns.gaps[:, [model.node, *model.parents]].any(axis=1)
-        return np.where(gaps, np.nan, model.fit.E[:, 0].astype(float))
-
-    def guess(self, a: FittedNode, b: FittedNode) -> float:
-        """About the evidence before its costs, from the correlations of a few features."""
-        for model in (a, b):
-            if (key := (model.node, model.parents)) not in self._features:
-                F = rank_features(model.fit.E[:, 0])[:, :4]
-                self._features[key] = (F / np.maximum(F.std(axis=0), 1e-9)).astype("f4")
-        F, G = self._features[a.node, a.parents], self._features[b.node, b.parents]
-        R2 = (F.T @ G / len(F)).astype(float) ** 2
-        explained = np.minimum([R2[0].sum(), R2[:, 0].sum()], 0.999)
-        spread = R2[1:3, 1:3].sum() * len(F) / 2
-        return self.regressions.temper * (spread - len(F) / 4 * np.log1p(-explained).sum())
-
-    def evidence(self, a: FittedNode, b: FittedNode) -> float:
-        key = frozenset([(a.node, a.parents), (b.node, b.parents)])
-        if key not in self._evidence:
-            noises, own = np.column_stack([self.noise(a), self.noise(b)]), self.regressions
-            noises = noises[~np.isnan(noises).any(axis=1)]
-            pair = RegressionScore(Columns(noises, np.zeros(2, bool)), own.scale, own.shape)
-            pair.penalties[:] = 0
-            gains = [pair.regression(j, (1 - j,)).evidence - pair.root(j).evidence for j in (0, 1)]
-            self._evidence[key] = own.temper * np.mean(gains)
-        return self._evidence[key]
+# With fewer values, the errors of rounding are much of a variable's noise.
+LEAST_VALUES = 11
+CLEAR_LEAD = 3.0  # nats, or 20 to 1
+MISFIT = 0.1
+COMMON = 0.05  # Hidden causes are common if they have clearly won this many pairs for each edge.
 
 
 def find_confounded(search: Search, regressions: RegressionScore) -> np.ndarray:
-    """Boolean (d, d): the confounded pairs. Their arrows are taken out of ``search``."""
-    columns, shared, models = regressions.columns, SharedNoise(regressions), search.models
-    numeric = ~columns.nominal & (columns.levels > 10)
-    confounded = np.zeros((search.d, search.d), bool)
+    """Boolean (d, d): the confounded pairs. Their arrows are taken out of ``search``.
 
-    def alternative(i: int, j: int) -> FittedNode:
-        """j without i. It may take those of i's parents that reached it through i."""
-        inherited = np.isin(range(search.d), models[i].parents) & search.known.allowed[:, j]
-        return search.improved(search.changed(models[j], i), inherited)
+    A close call goes to the arrow, unless hidden causes have proved common in this table.
+    """
+    contest = Contest(search, regressions)
+    if search.d > 2:  # With no third variable, a cause's noise is its value.
+        contest.replace_arrows(-CLEAR_LEAD)
+        contest.add_unjoined_pairs()
+        if contest.confounded.sum() / 2 >= max(2, COMMON * search.graph().sum()):
+            contest.replace_arrows(search.penalty, MISFIT)
+            contest.add_unjoined_pairs()
+    return contest.confounded
 
-    def lead(i: int, j: int, at_most: float) -> float:
-        """By how many nats the arrow beats a hidden cause. Past ``at_most`` it is rough."""
-        without = search.changed(models[j], i, bar=search.score(models[j]))
-        gain = models[j].evidence - max(without.evidence, without.ceiling)
-        if gain - 2 * shared.guess(models[i], without) > at_most:
+
+class Contest:
+    """The graph of ``search``, and the pairs (d, d) found ``confounded`` so far."""
+
+    def __init__(self, search: Search, regressions: RegressionScore) -> None:
+        self.search, self.regressions, self.columns = search, regressions, regressions.columns
+        self.numeric = ~self.columns.nominal & (self.columns.levels >= LEAST_VALUES)
+        self.confounded = np.zeros((search.d, search.d), bool)
+        self._evidence: dict[frozenset[tuple[int, tuple[int, ...]]], float] = {}
+
+    def replace_arrows(self, least: float, share: float = 0.0) -> None:
+        """Replace each arrow that leads a hidden cause by under ``least`` nats, weakest first.
+
+        share: of an arrow's evidence, the part that does not count if its cause has parents.
+        """
+        search, changed = self.search, set(range(self.search.d))
+        while changed:
+            free = search.graph() & ~search.known.required & np.outer(self.numeric, self.numeric)
+            edges = [(i, j) for i, j in np.argwhere(free).tolist() if changed & {i, j}]
+            changed = set()
+            for lead, i, j in sorted((self.lead(i, j, least, share), i, j) for i, j in edges):
+                if lead < least and not changed & {i, j}:
+                    search.models[j] = self.without(i, j)
+                    self.confounded[i, j] = self.confounded[j, i] = True
+                    changed.add(j)
+
+    def add_unjoined_pairs(self) -> None:
+        """Add the pairs with no arrow whose noises are dependent enough to pay the penalty."""
+        models, A, penalty = self.search.models, self.search.graph(), self.search.penalty
+        free = ~(A | A.T | self.confounded) & np.outer(self.numeric, self.numeric)
+        for i, j in np.argwhere(np.triu(free & (self.rough(models) > penalty + CLEAR_LEAD), 1)):
+            if self.evidence(models[i], models[j]) > penalty:
+                self.confounded[i, j] = self.confounded[j, i] = True
+
+    def lead(self, i: int, j: int, least: float, share: float) -> float:
+        """By how many nats i → j beats a hidden cause; infinite if plainly by over ``least``."""
+        search, cause, effect = self.search, self.search.models[i], self.search.models[j]
+        smaller = search.changed(effect, i, bar=search.score(effect))
+        gain = effect.evidence - max(smaller.evidence, smaller.ceiling)
+        if gain - 2 * self.rough([cause, smaller])[0, 1] > least:
             return np.inf
-        without = alternative(i, j)
-        gain = search.score(models[j]) - search.score(without) + search.penalty + regressions.temper * regressions.penalties[i, j]
-        return gain - shared.evidence(models[i], without)
+        without = self.without(i, j)
+        # Either account of the pair would pay the same penalties.
+        penalties = search.penalty + self.regressions.temper * self.regressions.penalties[i, j]
+        gain = search.score(effect) - search.score(without) + penalties
+        return gain * (1 - share * bool(cause.parents)) - self.evidence(cause, without)
 
-    def part(allowance: float) -> None:
-        """Replace the arrows that lead by less than this, the weakest first."""
-        while True:
-            free = search.graph() & ~search.known.required & np.outer(numeric, numeric)
-            leads = {(i, j): lead(i, j, allowance) for i, j in np.argwhere(free).tolist()}
-            touched: set[int] = set()
-            for i, j in sorted(leads, key=leads.__getitem__):
-                if leads[i, j] < allowance and touched.isdisjoint((i, j)):
-                    models[j], confounded[i, j], confounded[j, i] = alternative(i, j), True, True
-                    touched.add(j)
-            if not touched:
-                return
+    def without(self, i: int, j: int) -> FittedNode:
+        """j without i. It may take those of i's parents that had reached it through i."""
+        search = self.search
+        inherited = search.graph()[:, i] & search.known.allowed[:, j] & ~self.confounded[:, j]
+        return search.improved(search.changed(search.models[j], i), inherited)
 
-    def add_unjoined(needed: float) -> None:
-        A = search.graph()
-        for i, j in combinations(np.flatnonzero(numeric).tolist(), 2):
-            if not (A[i, j] or A[j, i] or confounded[i, j]) and shared.guess(models[i], models[j]) > needed + 5:
-                confounded[i, j] = confounded[j, i] = shared.evidence(models[i], models[j]) > needed
+    def evidence(self, a: FittedNode, b: FittedNode) -> float:
+        """For a hidden common cause of two fitted nodes, in nats."""
+        key = frozenset([(a.node, a.parents), (b.node, b.parents)])
+        if key not in self._evidence:
+            complete = ~self.columns.gaps[:, [a.node, b.node, *a.parents, *b.parents]].any(axis=1)
+            noises = np.hstack([a.fit.E, b.fit.E], dtype=float)[complete]
+            self._evidence[key] = mutual_evidence(noises, self.regressions)
+        return self._evidence[key]
 
-    if search.d > 2:
-        part(-CLEAR)
-        add_unjoined(search.penalty + CLEAR)
-        if confounded.sum() / 2 >= max(2, COMMON * search.graph().sum()):
-            part(search.penalty)
-            add_unjoined(0)
-    return confounded
+    def rough(self, models: Sequence[FittedNode]) -> np.ndarray:
+        """(k, k): about that evidence before its costs, from correlations of the noises' ranks."""
+        n, k = self.columns.n, len(models)
+        F = np.hstack([rank_features(model.fit.E[:, 0])[:, :3] for model in models])
+        F /= np.maximum(np.sqrt((F**2).sum(axis=0)), 1e-9)
+        R2 = ((F.T @ F) ** 2).reshape(k, 3, k, 3).sum(axis=(1, 3))
+        return -self.regressions.temper * n / 2 * np.log(np.maximum(1 - R2, 1e-9))
+
+
+def mutual_evidence(noises: np.ndarray, like: RegressionScore) -> float:
+    """The mean of what each column of ``noises`` (m, 2) gains from the other as its parent."""
+    if len(noises) < MIN_ROWS:
+        return -np.inf
+    pair = RegressionScore(Columns(noises, np.zeros(2, bool)), like.scale, like.shape)
+    pair.penalties[:] = 0
+    gains = [pair.regression(j, (1 - j,)).evidence - pair.root(j).evidence for j in (0, 1)]
+    return like.temper * float(np.mean(gains))

@@ -17,7 +17,7 @@ from score.estimators.score_gp.search import NodeModel
 WARP_COST = 5.0  # nats
 PARENT_COST = 2.0  # A regression can switch a parent off for nothing, where a process pays this.
 SCREEN_FEATURES = 5
-SKETCH = 1
+SKETCH = 2
 
 
 @dataclass(frozen=True, eq=False)
