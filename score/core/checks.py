@@ -5,7 +5,7 @@ Each check compares a column with its own spread, so the result does not depend 
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any
@@ -95,8 +95,12 @@ def inspect_values(
     labels: dict[int, list[str]],
     missing: str,
     categories: bool,
+    auxiliary: Collection[str] = (),
 ) -> tuple[Samples, list[str]]:
-    """``inspect_samples`` for what ``as_numbers`` gives, which this changes."""
+    """``inspect_samples`` for what ``as_numbers`` gives, which this changes.
+
+    The ``auxiliary`` columns are not the user's variables, and get no warning.
+    """
     if missing == "use":
         dropped = _mark_gaps(values, names)
     else:
@@ -105,22 +109,22 @@ def inspect_values(
     for j in labels:
         values[:, j], labels[j] = renumbered(values[:, j], labels[j])
     n, d = values.shape
-    numeric = ~np.isin(np.arange(d), list(labels))
+    numeric, own = ~np.isin(np.arange(d), list(labels)), ~np.isin(names, list(auxiliary))
     sorted_columns = [x[~np.isnan(x)] for x in np.sort(values.T)]
     distinct = np.array([1 + np.count_nonzero(x[1:] != x[:-1]) for x in sorted_columns])
     # A column that varies only in its last digit, by rounding, counts as constant.
     low, high = np.transpose([x[[0, -1]] / 2 for x in sorted_columns])
     constant = high - low <= 1e-15 * np.maximum(abs(low), abs(high))
-    if d - constant.sum() < 2:
+    if (own & ~constant).sum() < 2:
         raise InputError(
             f"at least 2 columns must vary, but {_columns(names, constant)} never changes"
         )
-    cautions = _check_identifiers(sorted_columns, distinct * numeric, names)
-    outliers = _outliers(values, sorted_columns) & numeric
+    cautions = _check_identifiers(sorted_columns, distinct * (numeric & own), names)
+    outliers = _outliers(values, sorted_columns) & numeric & own
     # Leave outliers out, because one extreme row makes any two columns look collinear.
     ordinary = ~outliers.any(axis=1)
     judged = values[ordinary] if n > ordinary.sum() >= max(MIN_ROWS - 2, n // 2) else values
-    cautions += check_collinearity(judged, names, ~constant)
+    cautions += check_collinearity(judged, names, own & ~constant)
 
     affected_columns = {}
     if n < ENOUGH_ROWS:
@@ -145,7 +149,7 @@ def inspect_values(
             "estimates and makes p-values too small"
         )
     cautions += dropped
-    few = np.flatnonzero((distinct < FEW_VALUES) & ~constant)
+    few = np.flatnonzero((distinct < FEW_VALUES) & own & ~constant)
     if few.size and not categories:  # a method that models categories also models few values
         counts = listing(f"{names[j]!r} ({distinct[j]})" for j in few)
         cautions.append(
@@ -153,7 +157,7 @@ def inspect_values(
             "directions of their edges are unreliable"
         )
         affected_columns[cautions[-1]] = [names[j] for j in few]
-    cautions += _rare_levels(values, names, labels)
+    cautions += _rare_levels(values, names, {j: labels[j] for j in labels if own[j]})
     if constant.any():
         cautions.append(f"constant, so left without edges: {_columns(names, constant)}")
     levels = {j: found for j, found in labels.items() if len(found) > 2}

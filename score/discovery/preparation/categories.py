@@ -17,6 +17,7 @@ MIN_ROUGH = 0.02  # of a column's variance
 # Of the variance between levels, the share that their neighbours fail to predict. It is near 1 for
 # codes, and near 0 for a quantity.
 ROUGH_SHARE = 0.35
+RATING_LEVELS = 5
 
 
 def mark_categories(draft: Draft) -> None:
@@ -100,9 +101,9 @@ def _looks_measured(column: Column) -> bool:
         np.max(np.maximum.accumulate(side) - side)
         for side in (roots[: peak + 1], roots[peak:][::-1])
     ]
-    return bool(
-        max(dips) < 3 and max(roots[0], roots[-1]) < min(0.8 * roots[peak], roots[peak] - 4)
-    )
+    # A rating may be most frequent at one end. Among more values, codes are often numbered so.
+    end = (min if len(roots) <= RATING_LEVELS else max)(roots[0], roots[-1])
+    return bool(max(dips) < 3 and end < min(0.8 * roots[peak], roots[peak] - 4))
 
 
 def _is_rough(

@@ -16,7 +16,7 @@ MOST_CODES = 5  # at each end of a column
 # holds as many rows. At a floor, the two are about equal.
 APART = 3.0
 _CUSTOMARY = re.compile(
-    r"-?(9+|9{2,}\.9+|9+[5-8]|9{3,}0*|6{2,}|7{2,}|8{2,})|-(32768|2147483648)|32767|65535|2147483647"
+    r"-?(9+|9{2,}\.9+|9+[5-8]|9{3,}0*|6{3,}|7{2,}|8{2,})|-(32768|2147483648)|32767|65535|2147483647"
 )
 
 
@@ -91,6 +91,6 @@ def _stands_apart(places: np.ndarray, counts: np.ndarray, size: int, expected: b
         return gap > 2 * (high - low) > 0
     if not expected:
         return gap > high - low > 0
-    near = min(max(2 * MIN_HEAP, size / 2), rows[-1] / 4)
+    near = np.clip([0, size / 2], 2 * MIN_HEAP, rows[-1] / 4)
     first, second = np.interp([near, 2 * near], rows - counts / 2, places[1:])
-    return gap > 1.5 * step and first > APART * max(second - first, step / 2)
+    return bool(gap > 1.5 * step and (first > APART * (second - first).clip(step / 2)).any())

@@ -89,9 +89,17 @@ def _role(
         if evidence.sum() == 1:
             return members[evidence.argmax()], True
     # Failing that, the parts are likely to be less dependent than a set that holds their result.
-    C = np.corrcoef([draft.columns[name].scores()[rows] for name in members])
-    dependence = np.linalg.pinv(C, hermitian=True) if abs(np.linalg.det(C)) > 1e-9 else C @ C
-    return members[np.where(possible, dependence.diagonal(), -np.inf).argmax()], False
+    Z = np.array([draft.columns[name].scores()[rows] for name in members])
+    dependence = _dependence(Z) + _dependence(abs(Z))
+    return members[np.where(possible, dependence, -np.inf).argmax()], False
+
+
+def _dependence(Z: np.ndarray) -> np.ndarray:
+    """(k,) for each row of Z (k, n), -log of the share of its variance that the others leave."""
+    Z = Z - Z.mean(axis=1, keepdims=True)
+    Z /= np.linalg.norm(Z, axis=1, keepdims=True).clip(1e-6)
+    precision = np.linalg.inv(Z @ Z.T + 1e-6 * np.eye(len(Z))).diagonal()
+    return np.log(precision * (Z**2).sum(axis=1).clip(1e-6))
 
 
 def _shown_by_digits(found: Identity, X: np.ndarray) -> np.ndarray:

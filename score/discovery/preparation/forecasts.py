@@ -73,14 +73,17 @@ def _weighted_mean(x: np.ndarray, starts: np.ndarray, memory: float) -> np.ndarr
 
 
 def _stepwise(G: np.ndarray, n: int) -> np.ndarray:
-    """Coefficients (k,), from the cross products G (k + 1, k + 1) of k terms and the response."""
+    """Coefficients (k,), from the cross products G (k + 1, k + 1) of k terms and the response.
+
+    The first term is always taken. Two series with only a trend would else have the same forecast.
+    """
     rest = G.copy()
     chosen: list[int] = []
     while rest[-1, -1] > 1e-14 * G[-1, -1]:
         fresh = rest.diagonal()[:-1] > 1e-9 * n
         gains = np.where(fresh, rest[:-1, -1] ** 2 / rest.diagonal()[:-1].clip(1e-300), 0)
-        best = int(gains.argmax())
-        if gains[best] < -np.expm1(-COST / n) * rest[-1, -1]:
+        best = int(gains.argmax()) if chosen or not fresh[0] else 0
+        if (best or not fresh[0]) and gains[best] <= -np.expm1(-COST / n) * rest[-1, -1]:
             break
         chosen.append(best)
         rest -= np.outer(rest[best], rest[best]) / rest[best, best]

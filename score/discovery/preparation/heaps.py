@@ -25,9 +25,10 @@ def lone_spike(column: Column) -> int | None:
         return None
     inner = counts[1:-1]  # a floor or a ceiling is no spike, and no yardstick for one
     padded = np.pad(inner, 2)
-    around = np.max([padded[k : k + len(inner)] for k in (0, 1, 3, 4)], axis=0)
+    neighbours = np.array([padded[k : k + len(inner)] for k in (0, 1, 3, 4)])
+    around, usual = neighbours.max(axis=0), neighbours.sum(axis=0) / (neighbours > 0).sum(axis=0)
     places = np.flatnonzero((inner >= MIN_HEAP) & (inner > SPIKE_RATIO * around))
-    p = stats.poisson.sf(inner[places] - 1, around[places])
+    p = stats.poisson.sf(inner[places] - 1, usual[places])
     places = places[p < SPIKE_LEVEL / max(1, np.count_nonzero(inner > 1))]
     if not len(places):
         return None

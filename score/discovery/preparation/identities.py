@@ -19,7 +19,7 @@ MOST_TERMS = 30
 FINE = 0.2  # standard deviations: values in coarser steps are taken as exact, not as rounded
 SLACK = 1.25  # times the error that rounding would leave
 EXCEPTIONS = 0.05  # the share of rows that may break the equation, as typing errors do
-_PROMISING = 0.1  # the median residual, in standard deviations, that is worth a closer look
+_PROMISING = 0.2  # the median residual, in standard deviations, that is worth a closer look
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from score.core.columns import as_numbers, by_first_appearance, column_cells, is_date, is_word
+from score.core.checks import COUNTER_NAME
+from score.core.columns import (
+    ID_NAME,
+    as_numbers,
+    by_first_appearance,
+    column_cells,
+    is_date,
+    is_word,
+)
 from score.core.errors import LEAVE_OUT, InputError, listing
 from score.core.limits import check_names
 from score.discovery.preparation.categories import ROWS_PER_LEVEL
@@ -46,13 +54,17 @@ def start_draft(frame: pd.DataFrame, request: Request) -> Draft:
     columns = {name: Column(values[:, j], levels.get(j)) for j, name in enumerate(kept)}
     for name in columns.keys() & times.keys():
         columns[name] = times[name]
+    for name in [name for name in kept if _counts_rows(name, columns[name]) and len(columns) > 2]:
+        times[name] = columns.pop(name)
     return Draft(request, columns, times)
 
 
 def refuse_unusable(draft: Draft) -> None:
     """Refuse dates that no step has found a use for, and categories that a method cannot take."""
     for name, column in draft.times.items():
-        if name not in draft.columns and column.levels:
+        if column.levels is None:
+            draft.columns[name] = column  # for the checks to judge
+        elif name not in draft.columns:
             raise InputError(
                 f"neither numbers nor a category in {name!r} (dates or times, such as "
                 f"{column.levels[0][:40]!r}, along which no column is a time series); "
@@ -69,6 +81,12 @@ def refuse_unusable(draft: Draft) -> None:
             f"can, if it is the only method; or else name each such column with --group, or leave "
             f"it out {LEAVE_OUT}"
         )
+
+
+def _counts_rows(name: str, column: Column) -> bool:
+    """Whether whole numbers never repeat, and are named as an ID or a counter."""
+    named = ID_NAME.search(name) or COUNTER_NAME.fullmatch(name)
+    return bool(named) and column.is_whole and len(column.distinct) == len(column.values)
 
 
 def _plain_numbers(frame: pd.DataFrame, declared: set[str], request: Request) -> list[str]:

@@ -6,9 +6,8 @@ past does not.
 
 import numpy as np
 
-from score.core.checks import COUNTER_NAME
 from score.core.collinearity import NEARLY_COLLINEAR, standardized
-from score.core.columns import ID_NAME, MAX_LEVELS
+from score.core.columns import MAX_LEVELS
 from score.core.errors import listing
 from score.core.limits import MIN_ROWS
 from score.discovery.preparation.draft import Column, Draft
@@ -47,10 +46,12 @@ def condition_on_past(draft: Draft) -> None:
     _add_last_levels(draft, fixed)
     draft.keep_rows(later)
     done = "so each was conditioned on its own past, and an edge is an effect within one row"
-    if line.clock and _is_only_a_clock(draft, line.clock):
-        draft.times.pop(line.clock, None)
-        draft.columns.pop(line.clock, None)
-        done += f"; {line.clock!r} is no variable"
+    # Other evenly spaced numbers may be a grid of doses, so a clock among the columns stays.
+    if clocks := [
+        name for name in draft.times if line.clock in draft.times and name not in draft.columns
+    ]:
+        done += f"; {listing(map(repr, clocks))} only orders the rows"
+        draft.times.clear()
     draft.roots += [name for name in fixed if name in draft.columns]
     draft.note("series", f"{seen}, {done}", "takes the rows as independent")
 
@@ -84,17 +85,6 @@ def _find_series(draft: Draft, line: Timeline) -> tuple[list[str], list[str]]:
     series = [name for name in names if name in found and name not in computed]
     fixed += [name for name in (line.unit, line.clock) if name in columns]
     return [name for name in series if not draft.request.skips("series", name)], fixed
-
-
-def _is_only_a_clock(draft: Draft, name: str) -> bool:
-    """Whether it is a date or a row counter, which would otherwise be refused.
-
-    Other evenly spaced numbers may be a grid of doses, so they stay.
-    """
-    if name in draft.times:
-        return name not in draft.columns
-    named = ID_NAME.search(name) or COUNTER_NAME.fullmatch(name)
-    return bool(named) and draft.columns[name].counts.max() == 1
 
 
 def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[str]) -> None:

@@ -79,7 +79,9 @@ def prepare(frame: pd.DataFrame, request: Request) -> Prepared:
     values = np.column_stack([column.values for column in columns])[rows]
     labels = {j: column.levels for j, column in enumerate(columns) if column.levels is not None}
     missing = request.missing if request.keeps_gaps or request.missing == "drop" else "refuse"
-    whole, cautions = inspect_values(values, names, labels, missing, request.can.categories)
+    whole, cautions = inspect_values(
+        values, names, labels, missing, request.can.categories, draft.auxiliary
+    )
     if request.can.categories and not request.skips("repeats"):  # those left are by chance
         cautions = [text for text in cautions if not text.startswith(REPEATED_ROWS)]
     samples, moved = table.prepare_columns(whole, request.standardize)

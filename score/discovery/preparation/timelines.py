@@ -68,12 +68,16 @@ def _timelines(draft: Draft) -> Iterator[Timeline]:
         codes = draft.columns[unit].ranks if unit else np.zeros(n, int)
         # Any category splits a single series into parts, but those are no series of their own.
         evident = unit in (None, *draft.groups) or is_contiguous(codes) or is_cyclic(codes)
-        for clock, column in clocks.items():
-            shared = column.counts.max() > 1
-            if clock != unit and (evident or shared) and _tell_apart(codes, column):
-                rows = np.lexsort([column.ranks, codes])
-                yield Timeline(unit, clock, rows, run_starts(codes[rows]))
-        if evident:
+        fitting = [
+            clock
+            for clock, column in clocks.items()
+            if clock != unit and (evident or column.counts.max() > 1) and _tell_apart(codes, column)
+        ]
+        dates = [clock for clock in fitting if clock in draft.times]  # these leave no doubt
+        for clock in dates or fitting:
+            rows = np.lexsort([clocks[clock].ranks, codes])
+            yield Timeline(unit, clock, rows, run_starts(codes[rows]))
+        if evident and not dates:
             rows = np.argsort(codes, kind="stable")
             yield Timeline(unit, None, rows, run_starts(codes[rows]))
 
