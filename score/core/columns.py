@@ -2,7 +2,6 @@
 
 import re
 import sys
-import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from score.core.errors import LEAVE_OUT, InputError, listing
-from score.core.limits import MIN_ROWS, check_names, check_size
+from score.core.limits import MIN_ROWS, check_names, check_size, composed
 
 MAX_LEVELS = 20  # of text that nobody declared to be a category
 ID_NAME = re.compile(r"(?i:(^|[\W_])(uu|gu)?id($|[\W_]))|[a-z]I[dD]$")
@@ -155,10 +154,7 @@ def column_cells(X: Any, j: int) -> list[Any]:
     else:
         cells = X[:, j].astype(str if X.dtype.kind in "mM" else object).tolist()
         cells = [None if isinstance(cell, float) and np.isnan(cell) else cell for cell in cells]
-    return [
-        unicodedata.normalize("NFC", cell.strip()) or None if isinstance(cell, str) else cell
-        for cell in cells
-    ]
+    return [composed(cell.strip()) or None if isinstance(cell, str) else cell for cell in cells]
 
 
 def is_date(cell: object) -> bool:

@@ -39,10 +39,15 @@ def frame():
 
 @pytest.fixture
 def command(frame, tmp_path, monkeypatch, capfd):
-    """Run ``score`` in a folder that holds data.csv."""
+    """Run ``score`` in a folder that holds data.csv, with SCORE unless another method is named."""
     monkeypatch.chdir(tmp_path)
     frame.to_csv("data.csv")
-    return lambda *words: (main(words), *capfd.readouterr())
+
+    def run(*words):
+        quick = ["--method", "score"] * (words[0] == "discover" and "--method" not in words)
+        return main([*words, *quick]), *capfd.readouterr()
+
+    return run
 
 
 @pytest.fixture
@@ -60,7 +65,7 @@ def pairs(out):
 
 def test_the_answer_and_its_conversions(frame):
     before = frame.copy()
-    result = score.discover(frame)
+    result = score.discover(frame, "score")
     assert set(result.edges) == CHAIN and result.warnings == [] and frame.equals(before)
     table, graph = result.to_frame(), result.to_networkx()
     assert list(table) == ["cause", "effect", "p_value", "strength", "sign", "direction_doubtful"]
@@ -83,8 +88,8 @@ def test_units_positions_and_names_change_nothing(frame, name):
 
 def test_without_standardising_it_is_the_estimator(frame):
     frame["mud"] *= 30
-    model, result = score.SCORE().fit(frame), score.discover(frame, standardize=False)
-    assert result.order == list(frame.columns[model.order_]) != score.discover(frame).order
+    model, result = score.SCORE().fit(frame), score.discover(frame, "score", standardize=False)
+    assert result.order == list(frame.columns[model.order_]) != score.discover(frame, "score").order
     assert np.array_equal(result.adjacency, model.adjacency_)
 
 
@@ -92,11 +97,12 @@ def test_doubtful_data_run_with_one_warning_each(frame):
     frame = pd.concat([frame, frame[:20]]).assign(flat=3.0, coin=lambda f: f.other > 0)
     frame.iloc[50, :4] = 1e30
     with pytest.warns(score.DataWarning) as caught:
-        result = score.discover(frame)
+        result = score.discover(frame, "score")
     said = [str(warning.message) for warning in caught]
     assert said == result.warnings
-    for word in ("constant", "few distinct", "outliers", "repeated rows"):
+    for word in ("constant", "few distinct", "outliers"):
         assert sum(word in message for message in said) == 1
+    assert "20 of 320 rows repeat" in result.notes[0]
     assert set(result.edges) >= CHAIN and np.isfinite(result.to_frame().p_value).all()
     assert "flat" in result.order and result.to_networkx().degree["flat"] == 0
 
@@ -104,8 +110,8 @@ def test_doubtful_data_run_with_one_warning_each(frame):
 def test_a_linear_gaussian_edge_warns_unless_its_direction_is_known():
     x, e = np.random.default_rng(0).normal(size=(2, 400))
     data = {"x": x, "y": x + e}
-    assert "not identifiable" in score.discover(data).warnings[0]
-    assert score.discover(data, prior={"tiers": [["x"], ["y"]]}).warnings == []
+    assert "not identifiable" in score.discover(data, "score").warnings[0]
+    assert score.discover(data, "score", prior={"tiers": [["x"], ["y"]]}).warnings == []
 
 
 @pytest.mark.parametrize("name", ["score", "cam"])
@@ -125,7 +131,7 @@ def test_a_prior_may_mention_columns_that_are_left_out(command):
 
 def test_bootstrap_is_seeded_whatever_the_cores(frame):
     one, two, reseeded = (
-        score.discover(frame, bootstrap=6, seed=seed, n_jobs=jobs, cutoff=0.3)
+        score.discover(frame, "score", bootstrap=6, seed=seed, n_jobs=jobs, cutoff=0.3)
         for seed, jobs in ((0, 1), (0, 2), (1, 1))
     )
     assert one.stability.equals(two.stability) and not one.stability.equals(reseeded.stability)
@@ -209,7 +215,7 @@ def test_mistakes_are_named(command, method, words, message):
 )
 def test_what_is_no_usable_table_is_refused(data):
     with pytest.raises(score.InputError):
-        score.discover(data)
+        score.discover(data, "score")
 
 
 def test_missing_rows_and_options(command, frame):
@@ -282,7 +288,7 @@ def test_stdin_and_progress_on_a_terminal_only(frame, terminal):
     screen, stderr = pty.openpty() if terminal else os.pipe()
     if terminal:
         termios.tcsetwinsize(stderr, (24, 80))
-    words = [sys.executable, "-m", "score", "discover", "-"]
+    words = [sys.executable, "-m", "score", "discover", "-", "--method", "score"]
     data = frame.to_csv(sep=";", decimal=",").encode("utf-16")
     done = subprocess.run(words, input=data, stdout=subprocess.PIPE, stderr=stderr, check=True)
     shown = os.read(screen, 1 << 16)

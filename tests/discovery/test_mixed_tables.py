@@ -84,7 +84,7 @@ def test_the_sign_of_two_level_text_follows_the_note():
         data = pd.DataFrame({"treated": np.where(e > 0, "yes", "no"), "pain": f - 2 * (e > 0)})[
             rows
         ]
-        result = score.discover(data)
+        result = score.discover(data, "score")
         assert "('no' is 0, 'yes' is 1)" in result.notes[0]
         assert result.to_frame().sign.tolist() == [-1]
 
@@ -111,8 +111,7 @@ def test_several_methods_give_the_firsts_edges(tmp_path, monkeypatch, capfd):
     assert list(row.items())[-1] == ("agreement", "0.6667") and "score_flex" not in err
     assert Path("out/agreement.csv").read_text().endswith("a,b,0.6667,yes,no,yes\n")
     assert "Where the methods differ" in Path("out/report.html").read_text("utf-8")
-    assert main(words) == 0
-    assert capfd.readouterr().err.count("score_flex") == 1
+    assert main([*words, "--method", "score"]) == 0
     assert not Path("out/agreement.csv").exists()
 
 

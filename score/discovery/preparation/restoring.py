@@ -73,22 +73,19 @@ class Restoration:
         the wrong one. Then any edge at its columns may be wrong, but for one from a single part.
         """
         A, marks = self.graph(self.found), self.matrix(marks)
-        given = self.known.allowed & ~self.known.allowed.T
-        relations = self.prepared.draft.relations
-        for relation in sorted(relations, key=lambda relation: not relation.certain):
-            part, computed = (
-                np.isin(self.names, relation.parts),
-                np.equal(self.names, relation.computed),
-            )
-            member = part | computed
-            if relation.certain:
-                marks[np.ix_(part, computed)] = False
+        guessed = np.zeros_like(A)
+        for relation in self.prepared.draft.relations:
+            part, result = (np.isin(self.names, x) for x in (relation.parts, relation.computed))
+            member = part | result
             # Where several members point to a column, one other member may be its true cause.
-            shared = (A[member].sum(axis=0) > 1) & ~computed
-            marks |= np.outer(member, shared) & (not relation.certain or ~given)
+            guessed |= np.outer(member, (A[member].sum(axis=0) > 1) & ~member)
             if not relation.certain:
-                marks |= member[None, :] | computed[:, None]
-        return A & marks & ~self.known.required
+                guessed |= member[None, :] | result[:, None]
+        marks |= guessed & self.known.allowed.T  # the user's prior settles what it does not allow
+        for relation in self.prepared.draft.relations:
+            part, result = (np.isin(self.names, x) for x in (relation.parts, relation.computed))
+            marks[np.ix_(part, result)] &= not relation.certain
+        return A & marks
 
     def estimate(self) -> Estimate:
         """The method's answer over all of the variables, the constant ones too."""
