@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from score.core import progress
+from score.core.checks import Samples
+from score.core.contracts import Estimate
 from score.core.errors import DataWarning, InputError
 from score.core.options import check_choice, check_count
 from score.core.parallel import core_count
@@ -21,6 +24,7 @@ from score.discovery.knowledge import named_prior
 from score.discovery.methods import DEFAULT_METHOD, MethodList, MethodTraits
 from score.discovery.preparation.request import Abilities, Request, skipped_steps
 from score.discovery.preparation.restoring import Restoration
+from score.discovery.preparation.series_verdicts import cross_checked
 from score.discovery.preparation.steps import prepare
 from score.discovery.result import Discovery
 from score.discovery.review import review
@@ -156,16 +160,22 @@ def discover(
         ConfiguredMethod(each.path, own, standardize, prepared.prior)
         for each, own in zip(methods.plugins, own_options, strict=True)
     ]
+
+    def refit(columns: Samples, knowledge: Prior | None) -> Estimate:
+        return replace(configured[0], prior=knowledge).fit(columns, seed, n_jobs).estimate
+
     with progress.shown():
         try:
             answers = [each.fit(samples, seed, n_jobs) for each in configured]
+            found = cross_checked(prepared, answers[0].estimate, refit)
+            answers[0] = replace(answers[0], estimate=found)
             stability = (
                 resample(configured[0], samples, bootstrap, seed, n_jobs) if bootstrap else None
             )
         except InputError:
             _warn(cautions)  # they may explain the failure
             raise
-        found, traits = answers[0].estimate, MethodTraits.of(plugin)
+        traits = MethodTraits.of(plugin)
         checked = review(samples, found, known, traits, stability, core_count(n_jobs), auxiliary)
         messages = checked.warnings(answers[0].warnings + cautions)
     for other, answer in zip(methods.plugins[1:], answers[1:], strict=True):

@@ -49,25 +49,29 @@ def chosen_names(
 
 def prepare_columns(samples: Samples, standardize: bool) -> tuple[Samples, list[str]]:
     """Drop constant columns and clip extreme values. Also gives a warning if any were clipped."""
-    kept = np.flatnonzero(~samples.constant).tolist()
-    raw, names = samples.values[:, kept], [samples.names[j] for j in kept]
+    samples = subset(samples, np.flatnonzero(~samples.constant).tolist())
+    raw, names = samples.values, samples.names
     X, cautions = clip_extremes(raw) if standardize else raw, []
+    X[:, list(samples.levels)] = raw[:, list(samples.levels)]
     if (moved := ((raw < X) | (raw > X)).sum(axis=0)).any():
         counts = listing(f"{name!r} ({k})" for name, k in zip(names, moved, strict=True) if k)
         cautions.append(
             f"values too far out to standardise were set to the nearest other value in {counts}; "
             "--no-standardize leaves them as they are"
         )
+    return replace(samples, values=X), cautions
 
-    def renumbered_columns(words: Mapping[int, list[str]]) -> dict[int, list[str]]:
-        return {kept.index(j): levels for j, levels in words.items()}
 
-    levels, binary, constant = (
-        renumbered_columns(samples.levels),
-        renumbered_columns(samples.binary),
-        np.zeros(len(kept), bool),
+def subset(samples: Samples, kept: list[int]) -> Samples:
+    """A copy of the columns at these positions."""
+    levels, binary = (
+        {k: words[j] for k, j in enumerate(kept) if j in words}
+        for words in (samples.levels, samples.binary)
     )
-    return Samples(X, names, constant, levels, binary, samples.affected_columns), cautions
+    names, constant = [samples.names[j] for j in kept], samples.constant[kept]
+    return Samples(
+        samples.values[:, kept], names, constant, levels, binary, samples.affected_columns
+    )
 
 
 def with_sorted_levels(samples: Samples) -> Samples:

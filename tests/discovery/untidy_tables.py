@@ -1,4 +1,4 @@
-"""Fresh untidy tables of each kind. Every function draws its variant from the generator it is given.
+"""Fresh untidy tables of each kind. Each function draws its variant at random.
 
 Each table hides the same graph, EDGES, and comes with what the steps should find in it.
 """

@@ -81,6 +81,7 @@ class Draft:
     groups: the categories that say which shop, site or person a row belongs to.
     traits: for each column that is constant within a group, that group.
     auxiliary: columns that the method sees, and that the answer leaves out.
+    pasts: for each time series, the auxiliary column that holds its forecast.
     roots, required, forbidden: what the steps add to the user's prior.
     fired: the steps that changed or questioned something.
     """
@@ -91,6 +92,7 @@ class Draft:
     groups: list[str] = field(default_factory=list)
     traits: dict[str, str] = field(default_factory=dict)
     auxiliary: list[str] = field(default_factory=list)
+    pasts: dict[str, str] = field(default_factory=dict)
     relations: list[Relation] = field(default_factory=list)
     factors: dict[str, Factor] = field(default_factory=dict)
     roots: list[str] = field(default_factory=list)

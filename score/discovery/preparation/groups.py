@@ -16,6 +16,8 @@ def mark_groups(draft: Draft) -> None:
         if len(column.distinct) < 2 or column.counts.max() < 2:
             found = "the same value in every row" if len(column.distinct) < 2 else "no value twice"
             raise InputError(f"{name!r} cannot be a group, since it has {found}")
+        if any(name in edge for edge in draft.request.prior.required):
+            raise InputError(f"{name!r} is a group and no variable, so no edge can require it")
     effects = {effect for _, effect in draft.request.prior.required}
     found_groups = [
         name

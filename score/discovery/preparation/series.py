@@ -94,7 +94,7 @@ def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[
         if name not in (line.unit, line.clock) and len(column.distinct) <= 3 * MAX_LEVELS
         if column.is_category or name in fixed
     ]
-    later, surprises, pasts = np.arange(draft.n) > line.starts, {}, {}
+    later, surprises = np.arange(draft.n) > line.starts, {}
     for name in series:
         x = standardized(clip_extremes(draft.columns[name].values[:, None]))[:, 0]
         expected = forecast(x, line.starts, factors)
@@ -102,7 +102,7 @@ def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[
         if np.nanstd(surprise) < NEARLY_COLLINEAR / 10:
             fixed.append(name)
         elif np.ptp(expected[later]) > 0:
-            pasts[name] = _add_past(draft, name, Column(expected))
+            _add_past(draft, name, Column(expected))
             surprises[name] = np.nan_to_num(surprise - np.nanmean(surprise))
     if len(surprises) < 2:
         return
@@ -117,7 +117,7 @@ def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[
     )
     for i, j in np.argwhere((z > LINKED) & (R.var(axis=1) < PERSISTENT)[:, None]):
         if i != j:
-            draft.required.append((pasts[names[i]], names[j]))
+            draft.required.append((draft.pasts[names[i]], names[j]))
 
 
 def _add_last_levels(draft: Draft, fixed: list[str]) -> None:
@@ -128,10 +128,9 @@ def _add_last_levels(draft: Draft, fixed: list[str]) -> None:
             _add_past(draft, name, Column(np.roll(column.values, 1), column.levels))
 
 
-def _add_past(draft: Draft, name: str, column: Column) -> str:
-    past = draft.unused_name(f"{name} (past)")
+def _add_past(draft: Draft, name: str, column: Column) -> None:
+    draft.pasts[name] = past = draft.unused_name(f"{name} (past)")
     draft.columns[past] = column
     draft.auxiliary.append(past)
     draft.roots.append(past)
     draft.required.append((past, name))
-    return past
