@@ -63,6 +63,7 @@ def test_copies_count_once(rng):
 def test_rows_that_repeat_by_chance_all_count_even_in_a_pasted_table():
     frame = tables.clean(np.random.default_rng(0), 700).apply(pd.qcut, q=3, labels=False)
     assert draft_of(frame).n == draft_of(pd.concat([frame] * 3)).n == 700
+    assert draft_of(frame.assign(total=frame.sum(axis=1))).n == 700
 
 
 @fresh(10)
@@ -120,7 +121,9 @@ LOOKALIKES = {
     "zeros below a limit": lambda f, rng: f.assign(y=f.y.mask(f.y < 38, 0)),
     "zeros with a cause": lambda f, rng: f.assign(u=f.u.mask(f.a < 45, 0)),
     "a true heap": lambda f, rng: f.assign(a=f.a.mask(abs(f.a - 50) < 2, 50)),
-    "round numbers": lambda f, rng: f.assign(u=f.u.round().mask(f.v > 20, (f.u / 5).round() * 5)),
+    "round numbers": lambda f, rng: f.assign(
+        u=f.u.round().mask(f.index % 2 == 0, (f.u / 5).round() * 5)
+    ),
     "counts": lambda f, rng: f.assign(y=rng.poisson(np.exp(f.y / 10 - 3))),
     "a scale from -1": lambda f, rng: f.assign(y=pd.qcut(f.y, 4, labels=False) - 1),
     "ratings": lambda f, rng: ((f - f.mean()) / f.std()).round().clip(-2, 2) + 3,
@@ -128,6 +131,9 @@ LOOKALIKES = {
     "rare flags": lambda f, rng: f.assign(p=f.u > 68, q=f.v > 24, r=f.b > 36),
     "a grid of doses": lambda f, rng: f.assign(
         a=range(len(f)), y=f.y + 9 * np.sin(f.index / 40), u=f.u + f.index / 30
+    ),
+    "a factorial design": lambda f, rng: f.assign(a=f.index // 5 % 6, b=f.index % 5).eval(
+        "y = y + a * b\nu = u + 3 * a"
     ),
     "sorted": lambda f, rng: f.sort_values("y"),
     "sorted, with gaps": lambda f, rng: f.mask(rng.random(f.shape) < 0.1).sort_values("y"),

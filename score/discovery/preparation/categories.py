@@ -18,6 +18,7 @@ MIN_ROUGH = 0.02  # of a column's variance
 # codes, and near 0 for a quantity.
 ROUGH_SHARE = 0.35
 RATING_LEVELS = 5
+SIZEABLE = 8  # rows of one level
 
 
 def mark_categories(draft: Draft) -> None:
@@ -89,9 +90,12 @@ def _record(draft: Draft, found: list[str]) -> None:
 
 
 def _looks_measured(column: Column) -> bool:
-    """Whether few values have a bell's frequencies, or many wander from row to row as a series."""
+    """Whether the values thin out away from their peak, or wander from row to row as a series."""
     if len(column.distinct) > MAX_LEVELS:
         ranks = column.ranks[column.seen]
+        distance = abs(np.arange(len(column.distinct)) - np.median(ranks))
+        if np.ptp(column.counts) and stats.spearmanr(distance, column.counts).statistic < -0.5:
+            return True
         ranks = ranks[np.append(True, ranks[1:] != ranks[:-1])]
         rises = np.mean(ranks[1:] > ranks[:-1])
         return bool(0.25 < rises < 0.75 and np.corrcoef(ranks[1:], ranks[:-1])[0, 1] > 0.5)
@@ -115,9 +119,12 @@ def _is_rough(
     c = m₁ - w m₀ - (1 - w) m₂. If the m are independent with variance R, c has variance
     R (1 + w² + (1 - w)²), beside its sampling error. R is compared with the whole variance of m.
     """
-    k, rows = len(column.distinct), np.flatnonzero(column.seen)
+    # At the sparse ends of a quantity, other columns may spread far more than they do elsewhere.
+    k, below = len(column.distinct), np.cumsum(column.counts) / column.counts.sum()
+    usual = (below > 0.1) & (below < 0.9) | (column.counts >= SIZEABLE)
+    rows = np.flatnonzero(np.append(usual, False)[column.ranks])
     members = sparse.csr_array((np.ones(len(rows)), (column.ranks[rows], rows)), (k, len(Z)))
-    every_size, sums, squares = members @ seen, members @ Z, column.seen @ Z**2
+    every_size, sums, squares = members @ seen, members @ Z, members @ Z**2
     rough, between, evident = 0.0, 0.0, False
     for j in np.flatnonzero(others):
         filled = every_size[:, j] > 0
@@ -125,11 +132,13 @@ def _is_rough(
         n, levels, m = size.sum(), len(size), sums[filled, j] / size
         if levels < 3 or n < levels + 10:
             continue
-        within = max((squares[j] - size @ m**2) / (n - levels), 1e-3)
+        scatter = squares[filled, j] - size * m**2
+        within = max(scatter.sum() / (n - levels), 1e-3)
+        v = np.maximum(1, (size >= SIZEABLE) * scatter / size / within) / size
         spread = size @ (m - size @ m / n) ** 2
         w = (x[2:] - x[1:-1]) / (x[2:] - x[:-2])
         contrast = m[1:-1] - w * m[:-2] - (1 - w) * m[2:]
-        error = 1 / size[1:-1] + w**2 / size[:-2] + (1 - w) ** 2 / size[2:]
+        error = v[1:-1] + w**2 * v[:-2] + (1 - w) ** 2 * v[2:]
         ratio = np.mean(contrast**2 / error) / within
         # Neighbouring contrasts share levels, which about halves their degrees of freedom.
         p_rough = stats.f.sf(ratio, max(1, (levels - 2) / 2), n - levels)

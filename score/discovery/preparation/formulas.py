@@ -46,6 +46,6 @@ def _sum(weights: np.ndarray, V: np.ndarray, y: np.ndarray, words: Sequence[str]
 
 
 def _tidy(value: float) -> float:
-    """The number of fewest digits within 1% of ``value``."""
-    short = (float(f"{value:.{digits}g}") for digits in (1, 2, 3))
-    return next(near for near in short if abs(near - value) <= 0.01 * abs(value))
+    """``value`` to one digit if that is within 1% of it, and else to three."""
+    short = float(f"{value:.1g}")
+    return short if abs(short - value) <= 0.01 * abs(value) else float(f"{value:.3g}")

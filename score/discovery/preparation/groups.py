@@ -23,7 +23,7 @@ def mark_groups(draft: Draft) -> None:
         name
         for name, column in draft.columns.items()
         if column.is_category and name not in (*named, *declared, *effects)
-        if len(column.distinct) > MAX_LEVELS or ID_NAME.search(name)
+        if len(column.distinct) > MAX_LEVELS or name in draft.times or ID_NAME.search(name)
         if repeats_its_values(column) and not draft.request.skips("groups", name)
     ]
     draft.groups += [*named, *found_groups]

@@ -16,7 +16,9 @@ from score.core.limits import MIN_ROWS
 from score.discovery.preparation.precision import rounding_steps
 
 MOST_TERMS = 30
-FINE = 0.2  # standard deviations: values in coarser steps are taken as exact, not as rounded
+# Values in steps of more standard deviations than this are taken as exact, not as rounded. Whole
+# numbers are often counts or settings, so for them it is half as much.
+FINE = 0.2
 SLACK = 1.25  # times the error that rounding would leave
 EXCEPTIONS = 0.05  # the share of rows that may break the equation, as typing errors do
 _PROMISING = 0.2  # the median residual, in standard deviations, that is worth a closer look
@@ -56,6 +58,8 @@ class _View:
             if len(rows) < MIN_ROWS or abs(column[rows]).max() > 1e100:
                 continue
             x, steps = column[rows], rounding_steps(column[rows])
+            whole = not (x % 1).any()
+            steps *= np.median(steps) <= (FINE / 2 if whole else FINE) * x.std()
             if logarithmic:
                 x, steps = np.log(abs(x)), steps / abs(x)
             low, middle, high = central_range(np.sort(x))
@@ -64,8 +68,7 @@ class _View:
             if x.std() > max(1e-100, 1e-13 * abs(x.mean())):
                 self.centre[j], self.scale[j] = x.mean(), x.std()
                 self.Z[rows, j] = (x - x.mean()) / x.std()
-                fine = np.median(steps) <= FINE * x.std()
-                self.errors[rows, j] = fine * steps / x.std() / np.sqrt(12)
+                self.errors[rows, j] = steps / x.std() / np.sqrt(12)
         self.seen, filled = ~np.isnan(self.Z), np.nan_to_num(self.Z)
         self.closeness = abs(filled.T @ filled)
 
@@ -129,7 +132,7 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
     Z, weights = view.Z[np.ix_(rows, members)], np.ones(len(y))
     # A column that is nearly always at one value can be matched by chance.
     rarest = min(len(z) - np.unique(z, return_counts=True)[1].max() for z in Z.T)
-    if rarest < len(members) + 10 or len(rows) < 2 * len(members) + 10:
+    if rarest < len(members) + 10 or len(np.unique(Z, axis=0)) < len(members) + 3:
         return None
     places = [members.index(i) for i in factors]
     for _ in range(2):  # the second fit weighs each row by its rounding error

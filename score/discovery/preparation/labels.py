@@ -1,6 +1,8 @@
 """Start a draft from a DataFrame, with its dates and its text of many levels."""
 
+import re
 import warnings
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,8 @@ from score.discovery.preparation.categories import ROWS_PER_LEVEL
 from score.discovery.preparation.draft import Column, Draft
 from score.discovery.preparation.request import Request
 
+_TIME_OF_DAY = re.compile(r"\d\d?:.*")  # or a duration, which is a measurement
+
 
 def start_draft(frame: pd.DataFrame, request: Request) -> Draft:
     """Words that repeat become a category, however many they are. So do dates that repeat."""
@@ -37,9 +41,9 @@ def start_draft(frame: pd.DataFrame, request: Request) -> Draft:
         if len(kinds) < 2:
             continue
         repeats = len(filled) >= ROWS_PER_LEVEL * len(kinds) and not request.skips("groups", name)
-        if is_date(filled[0]) and all(map(is_date, filled)):
+        if not isinstance(filled[0], timedelta) and all(map(is_date, filled)):
             times[name] = _in_time_order(cells)
-            if repeats or name in declared:
+            if name in declared or (repeats and not _TIME_OF_DAY.fullmatch(str(filled[0]))):
                 frame[name] = times[name].values
                 declared.add(name)
         elif repeats and all(isinstance(cell, str) for cell in filled):

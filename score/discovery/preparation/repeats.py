@@ -23,7 +23,7 @@ def drop_repeats(draft: Draft) -> None:
     columns = [*draft.columns.values(), *draft.times.values()]
     if any(len(column.distinct) == draft.n for column in columns):
         return
-    keys = sum(_keys(column.ranks, j) for j, column in enumerate(columns))
+    keys = np.sum([_keys(column.ranks, j) for j, column in enumerate(columns)], axis=0)
     _, first, pattern, counts = np.unique(
         keys, return_index=True, return_inverse=True, return_counts=True
     )
@@ -51,24 +51,28 @@ def _copied(
     columns: Sequence[Column], first: np.ndarray, keys: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
     """Which patterns repeat beyond chance. Each has its ``first`` row, its key and its count."""
-    lonely, twins, collisions = counts > 1, 0, counts.sum() ** 2 / 2
-    for j, column in enumerate(columns):
-        ranks = column.ranks[first]
-        sizes = np.bincount(ranks)
-        near = _has_near_twin(keys - _keys(ranks, j), ranks, sizes, column.levels is None)
-        lonely, twins = lonely & ~near, max(twins, near.sum())
-        collisions *= np.sum((sizes / len(ranks)) ** 2)
+    ranks = {j: column.ranks[first] for j, column in enumerate(columns)}
+    agree = {j: np.sum((np.bincount(x) / len(x)) ** 2) for j, x in ranks.items()}
+    collisions = min(1.0, DEPENDENCE * counts.sum() ** 2 / 2 * np.prod([*agree.values()]))
+    # A column that follows from others, such as their total, would leave no row a near twin.
+    for j in sorted(agree, key=agree.__getitem__) if collisions == 1 else ():
+        if len(np.unique(fewer := keys - _keys(ranks[j], j))) == len(keys):
+            keys = fewer
+            del ranks[j]
+    near = [
+        _has_near_twin(keys - _keys(x, j), x, columns[j].levels is None) for j, x in ranks.items()
+    ]
+    twins = np.sum(near, axis=1).max()
     # Rows that are mostly gaps agree by chance, whatever the rest of the table is like.
-    lonely &= 2 * sum(column.seen[first] for column in columns) > len(columns)
-    chance = TWIN_RATIO * twins + 4 * np.sqrt(twins + min(1, DEPENDENCE * collisions))
+    filled = 2 * np.sum([column.seen[first] for column in columns], axis=0) > len(columns)
+    lonely = (counts > 1) & filled & ~np.any(near, axis=0)
+    chance = TWIN_RATIO * twins + 4 * np.sqrt(twins + collisions)
     return lonely & (np.sum(counts[lonely] - 1) > chance)
 
 
-def _has_near_twin(
-    rest: np.ndarray, ranks: np.ndarray, sizes: np.ndarray, ordered: bool
-) -> np.ndarray:
+def _has_near_twin(rest: np.ndarray, ranks: np.ndarray, ordered: bool) -> np.ndarray:
     """Whether another pattern has the same ``rest``, and a neighbouring value in this column."""
-    order = np.lexsort([ranks, rest])
+    order, sizes = np.lexsort([ranks, rest]), np.bincount(ranks)
     a, b = order[:-1], order[1:]
     size = np.maximum(sizes[ranks[a]], sizes[ranks[b]])
     # Values that never tie are neighbours in rank, and yet too far apart to coincide.

@@ -55,7 +55,8 @@ def skipped_steps(words: Iterable[str], names: Sequence[str]) -> set[tuple[str, 
     """Read ``as_is``: words such as "repeats", "codes,fills", "codes:age" and "all"."""
     skipped: set[tuple[str, str | None]] = set()
     for word in [words] if isinstance(words, str) else map(str, words):
-        whole = match_name(word.partition(":")[2], names) in names  # a name may hold a comma
+        first, _, rest = word.partition(":")
+        whole = "," not in first and match_name(rest, names) in names  # a name may hold a comma
         for part in [word] if whole else word.split(","):
             step, colon, column = (text.strip() for text in part.partition(":"))
             if step not in (*STEPS, "all"):

@@ -22,13 +22,15 @@ def is_contiguous(codes: np.ndarray) -> bool:
 
 
 def is_cyclic(codes: np.ndarray, starts: np.ndarray | None = None) -> bool:
-    """Whether each code is always followed by the same other one, over several cycles.
+    """Whether each code always gives way to the same other one, over several cycles.
 
     starts (n,): each row's first row, if the rows are several series.
     """
     inner = np.ones(len(codes) - 1, bool) if starts is None else np.diff(starts) == 0
-    if (k := codes.max() + 1) > min(LONGEST_CYCLE, inner.sum() / 3):
+    changes, k = inner & (codes[1:] != codes[:-1]), codes.max() + 1
+    if k > LONGEST_CYCLE or changes.sum() < max(1.5 * k, 10):
         return False
-    now, then, following = codes[:-1][inner], codes[1:][inner], np.zeros(k, int)
+    now, then, following = codes[:-1][changes], codes[1:][changes], np.zeros(k, int)
     following[now] = then
-    return bool(np.array_equal(following[now], then) and (now != then).all())
+    # Two codes can only take turns, so they must do so on every row.
+    return bool(np.array_equal(following[now], then) and (k > 2 or changes.sum() == inner.sum()))
