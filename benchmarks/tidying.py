@@ -63,10 +63,11 @@ DATA: dict[str, tuple[dict[str, Any], Change]] = {
 
 def simulated(first: int, count: int, change: Change, **options: Any) -> Iterator[pd.DataFrame]:
     """Tables that take the mechanisms and the noises in turn."""
+    options.setdefault("n", 500)
     kinds = cycle(product(MECHANISMS, NOISES))
     for seed, (mechanism, noise) in zip(range(first, first + count), kinds, strict=False):
-        settings = {"n": 500, "seed": seed, "mechanism": mechanism, "noise": noise} | options
-        yield change(score.simulate(**settings).samples)
+        data = score.simulate(seed=seed, mechanism=mechanism, noise=noise, **options)
+        yield change(data.samples)
 
 
 def recorded(name: str, seeds: Iterable[int], **options: Any) -> Iterator[pd.DataFrame]:

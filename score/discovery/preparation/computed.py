@@ -77,7 +77,7 @@ def _role(
 ) -> tuple[str | None, bool]:
     """The member that was computed, if the prior lets any be; and whether that is certain."""
     prior = draft.request.prior
-    named = {name for edge in prior.required for name in edge}
+    named = {str(name) for edge in prior.required for name in edge}
     names = list(dict.fromkeys([*members, *named]))
     known, k = restricted(prior, names).constraints(names), len(members)
     possible = known.allowed[:k, :k].sum(axis=0) == k - 1
@@ -88,6 +88,9 @@ def _role(
     for evidence in (possible, possible & stated, possible & _shown_by_digits(found, X)):
         if evidence.sum() == 1:
             return members[evidence.argmax()], True
+    signed = (X < 0).any(axis=0)
+    if signed.sum() == 1 and (signed & possible).any():  # a difference of amounts, such as a profit
+        return members[signed.argmax()], False
     # Failing that, the parts are likely to be less dependent than a set that holds their result.
     Z = np.array([draft.columns[name].scores()[rows] for name in members])
     dependence = _dependence(Z) + _dependence(abs(Z))

@@ -30,7 +30,7 @@ def merge_dummies(draft: Draft) -> None:
     for members in _exclusive_sets(on, seen):
         chosen = [names[j] for j in members]
         if not any({*edge} <= {*chosen} for edge in draft.request.prior.required):
-            _merge(draft, chosen, on[members], seen[members].all(axis=0))
+            _merge(draft, chosen, on[members], seen[members])
 
 
 def _is_on(column: Column) -> np.ndarray:
@@ -71,13 +71,14 @@ def _exclusive_sets(on: np.ndarray, seen: np.ndarray) -> list[list[int]]:
     return sets
 
 
-def _merge(draft: Draft, members: list[str], on: np.ndarray, complete: np.ndarray) -> None:
-    """``complete`` (n,) marks the rows where no member has a gap."""
+def _merge(draft: Draft, members: list[str], on: np.ndarray, seen: np.ndarray) -> None:
+    """``on`` and ``seen`` are (members, n)."""
+    level, complete = np.max(on, axis=0), np.min(seen, axis=0)
     said = f"{listing(map(repr, members))} are never 1 together"
-    full = bool(on.any(axis=0)[complete].all())
+    full = bool(level[complete].all())
     if draft.request.can.categories or (full and len(members) == 2):
         name = draft.unused_name(" / ".join(members if len(members) < 4 else [members[0], "…"]))
-        codes = np.where(on.any(axis=0), on.argmax(axis=0), np.where(complete, len(on), np.nan))
+        codes = np.where(level, on.argmax(axis=0), np.where(complete, len(on), np.nan))
         for member in members:
             del draft.columns[member]
         draft.columns[name] = Column(codes, [*members, f"none of {name}"])

@@ -18,7 +18,7 @@ def mark_groups(draft: Draft) -> None:
             raise InputError(f"{name!r} cannot be a group, since it has {found}")
         if any(name in edge for edge in draft.request.prior.required):
             raise InputError(f"{name!r} is a group and no variable, so no edge can require it")
-    effects = {effect for _, effect in draft.request.prior.required}
+    effects = {str(effect) for _, effect in draft.request.prior.required}
     found_groups = [
         name
         for name, column in draft.columns.items()

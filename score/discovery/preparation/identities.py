@@ -5,7 +5,7 @@ logarithms covers products, ratios and powers. One with a single product of two 
 terms covers the like of a · b + c, and 100 (a - b) / a.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -129,7 +129,7 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
     if len(members) < 3:
         return None
     y, design, rows = _obeying_rows(view, factors, terms)
-    Z, weights = view.Z[np.ix_(rows, members)], np.ones(len(y))
+    Z, weights = view.Z[:, members][rows], np.ones(len(y))
     # A column that is nearly always at one value can be matched by chance.
     rarest = min(len(z) - np.unique(z, return_counts=True)[1].max() for z in Z.T)
     if rarest < len(members) + 10 or len(np.unique(Z, axis=0)) < len(members) + 3:
@@ -141,7 +141,7 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
         w[np.searchsorted(members, terms)] = fitted[:-1]
         slopes = np.tile(w, (len(y), 1))
         slopes[:, places] -= Z[:, places[::-1]] if len(factors) == 2 else 1
-        errors = abs(slopes) * view.errors[np.ix_(rows, members)]
+        errors = abs(slopes) * view.errors[:, members][rows]
         weights = 1 / np.sqrt((errors**2).sum(axis=1) + COLLINEAR**2)
     residuals = y - design @ fitted
     if np.mean((residuals * weights) ** 2) > SLACK**2:
@@ -161,12 +161,12 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
 
 
 def _obeying_rows(
-    view: _View, factors: Sequence[int], terms: Sequence[int]
+    view: _View, factors: list[int], terms: list[int]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The response (m,), the design (m, terms + 1) and the rows (m,), less the exceptions."""
     rows = np.flatnonzero(view.seen[:, [*factors, *terms]].all(axis=1))
-    y = view.Z[np.ix_(rows, factors)].prod(axis=1)
-    design = np.column_stack([view.Z[np.ix_(rows, terms)], np.ones(len(rows))])
+    y = view.Z[:, factors][rows].prod(axis=1)
+    design = np.column_stack([view.Z[:, terms][rows], np.ones(len(rows))])
     kept = np.ones(len(rows), bool)
     for _ in range(3):
         misses = abs(y - design @ _solve(design[kept], y[kept]))
@@ -174,7 +174,7 @@ def _obeying_rows(
     return y[kept], design[kept], rows[kept]
 
 
-def _needed(y: np.ndarray, design: np.ndarray, terms: Sequence[int]) -> list[int]:
+def _needed(y: np.ndarray, design: np.ndarray, terms: list[int]) -> list[int]:
     """Drop terms, the weakest first, while none of them would double the residuals' squares."""
     G, b, kept = _gram(design), design.T @ y, list(range(len(terms) + 1))
     while len(kept) > 1:

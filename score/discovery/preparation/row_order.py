@@ -4,6 +4,7 @@ Every later sample of the rows, and every numbering of levels, then ignores the 
 """
 
 from collections.abc import Collection
+from functools import reduce
 
 import numpy as np
 
@@ -22,7 +23,9 @@ def canonical_rows(columns: Collection[Column]) -> np.ndarray:
     """
     keys = [_first_keys(column) for column in columns]
     for turn in range(_ROUNDS):
-        rows = scrambled(sum(key[c.ranks] for key, c in zip(keys, columns, strict=True)))
+        rows = scrambled(
+            reduce(np.add, (key[c.ranks] for key, c in zip(keys, columns, strict=True)))
+        )
         for key, column in zip(keys, columns, strict=True) if turn < _ROUNDS - 1 else ():
             np.add.at(key, column.ranks, rows)
             key[:] = scrambled(key)

@@ -77,7 +77,11 @@ def _find_series(draft: Draft, line: Timeline) -> tuple[list[str], list[str]]:
         np.isnan(X), np.nan, np.array([columns[name].scores()[line.rows] for name in names]).T
     )
     sorting = find_sorting(X, starts)
-    found = [names[j] for j in serial_columns(X, Z, sorting, [ranks[name] for name in coded])]
+    factors = [ranks[name] for name in coded]
+    if len(cyclic) > 1:  # the cells of a factorial design, if they are repeated
+        cells = np.unique([ranks[name] for name in cyclic], axis=1, return_inverse=True)[1].ravel()
+        factors += [cells] if 3 * cells.max() < draft.n else []
+    found = [names[j] for j in serial_columns(X, Z, sorting, factors)]
     fixed = [*cyclic, *(name for name in blocks if is_contiguous(ranks[name]))]
     for j in sorting.ordered:  # one that rises by uneven steps is a running total
         is_total = found and j == sorting.key and not is_even(columns[names[j]])

@@ -1,6 +1,6 @@
 """Find the unit and the clock that order the rows so that neighbours are most alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,7 +61,7 @@ def _timelines(draft: Draft) -> Iterator[Timeline]:
         name
         for name, column in draft.columns.items()
         if name not in draft.times and 1 < len(column.distinct) <= n / MIN_LENGTH
-        if column.levels is not None or _is_crossed(column, clocks.values())
+        if column.levels is not None
     ]
     units.sort(key=lambda name: -len(draft.columns[name].distinct))
     for unit in (None, *units[:_MOST_UNITS]):
@@ -80,15 +80,6 @@ def _timelines(draft: Draft) -> Iterator[Timeline]:
         if evident and not dates:
             rows = np.argsort(codes, kind="stable")
             yield Timeline(unit, None, rows, run_starts(codes[rows]))
-
-
-def _is_crossed(column: Column, clocks: Iterable[Column]) -> bool:
-    """Whether numbers name the units of a panel: each has most times of some clock, and once."""
-    n = len(column.values)
-    return any(
-        len(column.distinct) * len(clock.distinct) < 2 * n and _tell_apart(column.ranks, clock)
-        for clock in clocks
-    )
 
 
 def _tell_apart(codes: np.ndarray, clock: Column) -> bool:
