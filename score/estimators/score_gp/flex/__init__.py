@@ -12,7 +12,9 @@ from score.estimators.score_gp.columns import standardised
 from score.estimators.score_gp.flex import verdicts
 from score.estimators.score_gp.flex.canonical import canonical
 from score.estimators.score_gp.flex.confounding import find_confounded
+from score.estimators.score_gp.flex.exact_rows import check_on_exact_rows
 from score.estimators.score_gp.flex.features import Columns
+from score.estimators.score_gp.flex.intervals import wild_rows
 from score.estimators.score_gp.flex.process_score import ProcessNode, ProcessScore
 from score.estimators.score_gp.flex.regression_score import RegressionScore
 from score.estimators.score_gp.flex.sources import prefer_sources
@@ -34,7 +36,9 @@ def learned(
 ) -> Estimate:
     """``categorical`` (d,) marks the columns of level codes."""
     X, came_from = canonical(X, categorical)
-    n, m, categorical = len(X), stages.m, categorical[came_from]
+    categorical = categorical[came_from]
+    X = X[~(wild := wild_rows(X[:, ~categorical]))]
+    n, m = len(X), min(len(X), stages.m)
     whole = Columns(X, categorical)
     known = known.subset(came_from)
     known = replace(known, allowed=known.allowed & ~whole.grouping)
@@ -55,11 +59,14 @@ def learned(
         prefer_sources(search, m)
         order = causal_order(search.graph() | known.before, prefer=order)
 
+    check_on_exact_rows(search, regressions)
     confounded = find_confounded(search, regressions)
     odds = log_odds(search)
-    settled = verdicts.settled_edges(search, regressions, came_from)
+    settled = verdicts.settled_arrows(search, regressions)
     back = np.ix_(np.argsort(came_from), np.argsort(came_from))
     note = stages.note(n) and join_notes(stages.note(n), "regressions on all")
+    if wild.any():
+        note = join_notes(note, f"rows left out for wild values in several columns: {wild.sum()}")
     return Estimate(search.graph()[back], came_from[order], None, note, odds[back], confounded[back], settled[back])
 
 

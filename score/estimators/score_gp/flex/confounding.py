@@ -14,8 +14,6 @@ from score.estimators.score_gp.flex.features import Columns, rank_features
 from score.estimators.score_gp.flex.regression_score import FittedNode, RegressionScore
 from score.estimators.score_gp.search import Search
 
-# With fewer values, the errors of rounding are much of a variable's noise.
-LEAST_VALUES = 11
 CLEAR_LEAD = 3.0  # nats, or 20 to 1
 MISFIT = 0.1
 COMMON = 0.05  # Hidden causes are common if they have clearly won this many pairs for each edge.
@@ -41,7 +39,8 @@ class Contest:
 
     def __init__(self, search: Search, regressions: RegressionScore) -> None:
         self.search, self.regressions, self.columns = search, regressions, regressions.columns
-        self.numeric = ~self.columns.nominal & (self.columns.levels >= LEAST_VALUES)
+        # In a variable of few values, much of the noise is the error of rounding its signal.
+        self.eligible = np.outer(self.columns.continuous, self.columns.continuous)
         self.confounded = np.zeros((search.d, search.d), bool)
         self._evidence: dict[frozenset[tuple[int, tuple[int, ...]]], float] = {}
 
@@ -52,19 +51,19 @@ class Contest:
         """
         search, changed = self.search, set(range(self.search.d))
         while changed:
-            free = search.graph() & ~search.known.required & np.outer(self.numeric, self.numeric)
+            free = search.graph() & ~search.known.required & self.eligible
             edges = [(i, j) for i, j in np.argwhere(free).tolist() if changed & {i, j}]
             changed = set()
             for lead, i, j in sorted((self.lead(i, j, least, share), i, j) for i, j in edges):
                 if lead < least and not changed & {i, j}:
-                    search.models[j] = self.without(i, j)
+                    search.models[j] = search.improved(self.without(i, j), np.zeros(search.d, bool))
                     self.confounded[i, j] = self.confounded[j, i] = True
                     changed.add(j)
 
     def add_unjoined_pairs(self) -> None:
         """Add the pairs with no arrow whose noises are dependent enough to pay the penalty."""
         models, A, penalty = self.search.models, self.search.graph(), self.search.penalty
-        free = ~(A | A.T | self.confounded) & np.outer(self.numeric, self.numeric)
+        free = ~(A | A.T | self.confounded) & self.eligible
         for i, j in np.argwhere(np.triu(free & (self.rough(models) > penalty + CLEAR_LEAD), 1)):
             if self.evidence(models[i], models[j]) > penalty:
                 self.confounded[i, j] = self.confounded[j, i] = True
@@ -86,14 +85,15 @@ class Contest:
         """j without i. It may take those of i's parents that had reached it through i."""
         search = self.search
         inherited = search.graph()[:, i] & search.known.allowed[:, j] & ~self.confounded[:, j]
-        return search.improved(search.changed(search.models[j], i), inherited)
+        return search.grown(search.changed(search.models[j], i), inherited)
 
     def evidence(self, a: FittedNode, b: FittedNode) -> float:
         """For a hidden common cause of two fitted nodes, in nats."""
         key = frozenset([(a.node, a.parents), (b.node, b.parents)])
         if key not in self._evidence:
-            complete = ~self.columns.gaps[:, [a.node, b.node, *a.parents, *b.parents]].any(axis=1)
-            noises = np.hstack([a.fit.E, b.fit.E], dtype=float)[complete]
+            unknown = self.columns.gaps[:, [a.node, b.node]].any(axis=1)
+            unknown |= self.columns.inexact[:, [*a.parents, *b.parents]].any(axis=1)
+            noises = np.hstack([a.fit.E, b.fit.E], dtype=float)[~unknown]
             self._evidence[key] = mutual_evidence(noises, self.regressions)
         return self._evidence[key]
 

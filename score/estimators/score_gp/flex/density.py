@@ -57,7 +57,7 @@ def learn_shape(low: np.ndarray, high: np.ndarray) -> Shape | None:
     below, above = low < -END / 1e3, high > END / 1e3
     low, high = 4 * np.arcsinh(low / 4), 4 * np.arcsinh(high / 4)
     first, last = np.where(below, high, low), np.where(above, low, high)
-    knots = _knots((first + last) / 2)
+    knots = _knots((first + last) / 2, np.where(below | above, 1.0, high - low))
     if len(knots) < 3:
         return None
     knots[0], knots[-1] = first.min(), last.max()
@@ -94,13 +94,21 @@ def learn_shape(low: np.ndarray, high: np.ndarray) -> Shape | None:
     return Shape(edges, mass, a, b, np.log(p), cost)
 
 
-def _knots(u: np.ndarray) -> np.ndarray:
-    """Quantiles of u (m,) from its least to its greatest, denser in both tails."""
+def _knots(u: np.ndarray, width: np.ndarray) -> np.ndarray:
+    """Quantiles of the intervals' centres u (m,), denser in both tails.
+
+    None are closer than their intervals can resolve. Otherwise any slight shift of tied values
+    would bring more knots, and so buy an edge.
+    """
     t = np.linspace(-1, 1, min(MAX_KNOTS, round(len(u) ** 0.45) + 1))
     levels = 0.9 * ndtr(2.5 * t) + 0.05 * (t + 1)
     places = np.rint((levels - levels[0]) / (levels[-1] - levels[0]) * (len(u) - 1)).astype(int)
-    knots = np.sort(u)[places]
-    return knots[np.append(True, np.diff(knots) > 1e-6)]
+    first, *others = np.argsort(u)[places].tolist()
+    kept = [first]
+    for i in others:
+        if u[i] - u[kept[-1]] > min(width[i], width[kept[-1]]) / 2 + 1e-6:
+            kept.append(i)
+    return u[kept]
 
 
 def _basis(knots: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

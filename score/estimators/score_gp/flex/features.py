@@ -7,6 +7,7 @@ from numpy.polynomial.legendre import legvander
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
+from score.core.checks import FEW_VALUES
 from score.core.columns import MAX_LEVELS
 from score.estimators.score_gp.columns import standardised
 from score.estimators.score_gp.flex.intervals import as_measured, as_ranked, pulled_in
@@ -14,6 +15,7 @@ from score.numerics.additive import AdditiveModels
 
 MOST_QUADRATIC = 8  # parents
 MOST_INDICATORS = 60
+LEAST_CENSORED = 0.05  # the share of rows at a column's end that makes it a floor or a ceiling
 _LEVELS = (np.arange(400) + 0.5) / 400
 _POLYNOMIALS = legvander(2 * _LEVELS - 1, 4)[:, [2, 1, 4, 3]]
 _BY_RANK = np.linalg.qr(np.column_stack([ndtri(_LEVELS), _POLYNOMIALS]))[0]
@@ -25,7 +27,9 @@ class Columns:
 
     effects (2 d): each column's intervals as measured, and then each one's as ranked.
     points (n, 2 d): their points, with 0 in the gaps.
-    levels (d,): the number of distinct values. nominal (d,): the categories of three or more.
+    gaps (n, d): the missing cells. inexact (n, d): those, and the cells at a floor or a ceiling.
+    levels (d,): the number of distinct values. continuous (d,): the numbers with many.
+    nominal (d,): the categories of three levels or more. grouping (d,): those with very many.
     smooth, low, bounded: for each column, (n, q) features for a mean, for products, and for a
     scale. They are centred, 0 in the gaps, and as large as their prior standard deviations.
     """
@@ -40,6 +44,11 @@ class Columns:
         self.levels = np.array([len(np.unique(effect.low)) for effect in self.effects[: self.d]])
         self.nominal = categorical & (self.levels > 2)
         self.grouping = self.nominal & (self.levels > MAX_LEVELS)
+        self.continuous = ~self.nominal & (self.levels > FEW_VALUES)
+        self.inexact = self.gaps.copy()
+        for j in np.flatnonzero(self.continuous):
+            for end in (X[:, j] == np.nanmin(X[:, j]), X[:, j] == np.nanmax(X[:, j])):
+                self.inexact[:, j] |= end & (LEAST_CENSORED < end.mean() < 0.5)
         self.smooth: list[np.ndarray] = []
         self.low: list[np.ndarray] = []
         self.bounded: list[np.ndarray] = []

@@ -15,6 +15,9 @@ from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, Fi
 from score.estimators.score_gp.flex.scale import scale_features
 
 NOISE_SLACK = 5.0  # nats by which a process's noise may gain more than the regression's did
+# A process whose held-out errors have this many times the variance of its noise has learned the
+# rows by heart, as it can where some rows nearly repeat others.
+MEMORISING = 5.0
 BLUR = 0.05
 
 
@@ -63,6 +66,8 @@ class ProcessScore:
         if (ceiling := max(process.evidence, process.ceiling) + hope) < needed:
             ceiling = ceiling if ceiling > fit.evidence else -np.inf
             return ProcessNode(node, parents, fit.evidence, ceiling, fit, process, False, gain)
+        if _mean_variance(process, rows) > MEMORISING:
+            return ProcessNode(node, parents, fit.evidence, -np.inf, fit, None, False, gain)
         own = self._with_noise(process, fit, rows).less(self.regressions.penalties[parents, node].sum())
         best, used = fit.or_else(own), own.evidence > fit.evidence
         gain = own.evidence - process.evidence
@@ -75,24 +80,29 @@ class ProcessScore:
         parents = process.parents if scaled else ()
         groups = scale_features(self.columns, parents, y.rows, regression.smooth)
 
-        def scored(errors: np.ndarray, v: np.ndarray) -> tuple[Fit, bool]:
+        def scored(errors: np.ndarray, v: np.ndarray, least: float) -> tuple[Fit, bool]:
             sigma2 = np.mean(errors**2 / v) + 1e-12
             mean, extra = regression.mean.astype(float), np.zeros(self.columns.n)
-            extra[y.rows] = np.maximum(regression.weight[y.rows].astype(float) ** -2 - sigma2, 0)
-            mean[rows], extra[rows] = points - errors, sigma2 * np.maximum(v - 1, 0)
+            extra[y.rows] = regression.weight[y.rows].astype(float) ** -2
+            extra = np.maximum(extra - extra[rows].mean(), 0)
+            # Rows with no gap may have a mean of their own, which is no merit of the parents.
+            shift = np.mean(points - errors - mean[rows]) * (len(rows) < len(y.y))
+            mean[rows], extra[rows] = points - errors - shift, sigma2 * np.maximum(v - 1, 0)
             sigma = np.full(len(y.y), np.sqrt(sigma2))
             choices = scales(y, mean[y.rows], sigma, extra[y.rows], groups)
             noise = best_noise(y, choices, shaped)
             plain = np.ptp(noise.variants) < 1 and noise.residuals.information.mean() > 0.98
-            optimism = _gaussian(errors, v) - process.evidence
+            optimism = max(_gaussian(errors, v) - process.evidence, least)
             return self.regressions.finished(process.node, noise, optimism), plain
 
         # If every row had the mean leverage, the errors would follow from the fit as it stands.
         # That is near enough while the noise looks Gaussian, and it saves an inverse.
-        alpha, probes = process.Z[rows, 0].astype(float), process.Z[rows, 1:]
-        v = np.full(len(rows), 1 / np.mean(probes**2, dtype=float))
-        fit, plain = scored(v * alpha * np.mean(points * alpha), v)
-        return fit if plain else scored(*self.processes.leave_one_out(process))[0]
+        alpha, v = process.Z[rows, 0].astype(float), np.full(len(rows), _mean_variance(process, rows))
+        fit, plain = scored(v * alpha * np.mean(points * alpha), v, -np.inf)
+        if plain:
+            return fit
+        # A process's Gaussian evidence can be large merely because it has fitted an outlier.
+        return scored(*self.processes.leave_one_out(process), PARENT_COST * len(process.parents))[0]
 
     def predict(self, process: Process, inputs: np.ndarray) -> np.ndarray:
         """The process's function on all ``inputs`` (N, d), whose first rows are this object's."""
@@ -112,6 +122,11 @@ class ProcessScore:
         if lead > 10 * NOISE_SLACK:
             return z
         return np.maximum(z, self.regressions.screen(model, candidates))
+
+
+def _mean_variance(process: Process, rows: np.ndarray) -> float:
+    """About the variance of a held-out error on ``rows``, in units of the noise's."""
+    return 1 / np.mean(process.Z[rows, 1:] ** 2, dtype=float)
 
 
 def _gaussian(errors: np.ndarray, v: np.ndarray | float) -> float:

@@ -68,7 +68,7 @@ def regress(
     # The first fit is by least squares. Its σ² stays the unit of the weights and of the priors.
     z, w = y.y, np.ones(m)
     fit = ridge(design, z, w, 5, None, intercepts)
-    sigma = np.full(m, np.sqrt(fit.sigma2))
+    sigma = np.full(m, np.sqrt(fit.sigma2 + y.hidden_variance))
     for round_ in range(rounds):
         groups = scale_features(columns, parents if scaled else (), rows, fit.mean)
         unknown = fit.variance + _unseen_variance(design.F, fit.beta, gaps)

@@ -8,6 +8,7 @@ import numpy as np
 from score.estimators.score_gp.columns import standardised
 from score.estimators.score_gp.flex.classes import classify
 from score.estimators.score_gp.flex.features import Columns
+from score.estimators.score_gp.flex.intervals import log_shares
 from score.estimators.score_gp.flex.near_copies import near_copy_penalties, pair_evidence
 from score.estimators.score_gp.flex.noise import Noise
 from score.estimators.score_gp.flex.regression import regress
@@ -16,6 +17,7 @@ from score.estimators.score_gp.search import NodeModel
 
 WARP_COST = 5.0  # nats
 PARENT_COST = 2.0  # A regression can switch a parent off for nothing, where a process pays this.
+LEAST_PLAIN_GAIN = 3.0
 SCREEN_FEATURES = 5
 SKETCH = 2
 
@@ -77,7 +79,9 @@ class RegressionScore:
         ]
         self._fits: dict[tuple[int, tuple[int, ...]], Fit] = {}
         self._sketches: dict[tuple[int, tuple[int, ...]], float] = {}
-        self._ranked_roots: dict[int, Noise] = {}
+        self._log_shares = [log_shares(x) for x in columns.X.T]
+        for node in range(columns.d):
+            self.regression(node, ())
 
     def regression(self, node: int, parents: tuple[int, ...]) -> Fit:
         if (node, parents) not in self._fits:
@@ -123,18 +127,20 @@ class RegressionScore:
 
     def finished(self, target: int, noise: Noise, optimism: float) -> Fit:
         """The fit of any model of the mean that has this noise, and this optimism in nats."""
-        evidence, variants, log_p = noise.value - optimism, noise.variants - optimism, noise.log_p
-        if (node := target - self.columns.d) >= 0:
+        node, log_p = target % self.columns.d, noise.log_p
+        variants = noise.variants - optimism
+        if target != node:
             # The warp is learned from the column alone, and counts as its density as a root does.
-            if node not in self._ranked_roots:
-                self._ranked_roots[node] = regress(self.columns, target, (), shaped=False).noise
-            root, ranked = self.regression(node, ()), self._ranked_roots[node]
-            shift = root.evidence - ranked.value - WARP_COST
-            evidence, variants = evidence + shift, variants + [-np.inf, shift]
-            log_p = log_p + root.log_p[self.columns.effects[node].rows] - ranked.log_p
+            root, shares = self.regression(node, ()), self._log_shares[node]
+            variants = variants + [-np.inf, root.evidence - shares.sum() - WARP_COST]
+            log_p = log_p + root.log_p[self.columns.effects[node].rows] - shares
+        elif root := self._fits.get((node, ())):
+            # A shape's fit to lumpy values is erratic. Parents that show nothing else get nothing.
+            if variants[1, 0] < root.variants[1, 0] + LEAST_PLAIN_GAIN:
+                variants = np.minimum(variants, root.variants + LEAST_PLAIN_GAIN)
         r = noise.residuals
         E = standardised(noise.normal_scores())[:, None]
-        return self._widened(evidence, target, variants, log_p, r.mean, 1 / r.spread, E)
+        return self._widened(variants[1, 1], target, variants, log_p, r.mean, 1 / r.spread, E)
 
     def _widened(
         self, evidence: float, target: int, variants: np.ndarray, *parts: np.ndarray | float

@@ -1,8 +1,8 @@
 """Decide which arrows are settled: those that clearly beat every rival account of their pair.
 
-The rivals are no edge, the reversal, and another variable in the cause's place. No model is exact,
-and its errors grow with the strength of the dependence that it has to fit. So a lead is clear only
-if it is a fair share of the arrow's own evidence.
+No model is exact, and its errors grow with the dependence that it has to fit. So a lead is clear
+only if it is a fair share of the arrow's own evidence. The graph also shows how far the model can
+be trusted on this table: if it were right, no arrow would lose to its reversal.
 """
 
 from dataclasses import dataclass
@@ -10,77 +10,105 @@ from dataclasses import dataclass
 import numpy as np
 
 from score.core.graphs import reachable
-from score.core.parallel import thread_map
-from score.estimators.score_gp.flex.regression_score import FittedNode, RegressionScore
-from score.estimators.score_gp.search import NEAR_MISS, PROMISING_Z, Z_MARGIN, Search
+from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, RegressionScore
+from score.estimators.score_gp.search import NEAR_MISS, Z_MARGIN, Search
 
 LEAST_LEAD = 3.0  # nats, or 20 to 1
-SHARE = 0.1  # of the arrow's evidence
+EVIDENCE_SHARE = 0.1
 STANDARD_ERRORS = 1.5
-NEAR_COPY = 0.7
+MISFIT_FACTOR = 10.0
+NEAR_COPY = 0.7  # nats a row that two columns share: three quarters of a Gaussian's variance
+SMOOTH_SHARE = 0.75  # of a node's evidence, which regressions must reach to judge its arrows
+CONSTANT = True
 LOG = {}
 
 
 @dataclass(frozen=True)
 class Leads:
-    """By how many nats an arrow beats each rival, beyond what it needs to."""
+    """By how many nats an arrow beats its rivals, beyond what it needs to.
 
-    gain: float
-    no_edge: float
-    substitute: float
+    edge: no edge, and a near copy in the cause's place.
+    reversal: the reversal, with the rest of the graph held.
+    chain: the reversal, with the cause's own arrows free to turn as well.
+    shortfall: by how much it loses to the reversal if both ends have the same other parents.
+    """
+
+    edge: float
     reversal: float
-    reversal_alone: float
-    extra: dict
+    chain: float
+    shortfall: float | None = None
 
 
-def settled_edges(search: Search, regressions: RegressionScore, came_from) -> np.ndarray:
-    """Boolean (d, d)."""
-    A = search.graph()
-
-    def into(j: int) -> list[tuple[int, int, Leads]]:
-        return [(i, j, _leads(search, regressions, A, i, j)) for i in search.models[j].parents]
-
-    firm, directed, alone = np.zeros((3, *A.shape), bool)
-    LOG["edges"] = []
-    for i, j, leads in sum(map(into, range(search.d)), []):
-        firm[i, j] = min(leads.no_edge, leads.substitute) > 0
-        directed[i, j], alone[i, j] = leads.reversal > 0, leads.reversal_alone > 0
-        LOG["edges"].append(dict(vars(leads), **leads.extra, i=came_from[i], j=came_from[j]))
-    known = search.known
-    settled = known.required | firm & (alone | ~known.allowed.T)
+def settled_arrows(search: Search, regressions: RegressionScore) -> np.ndarray:
+    """Boolean (d, d), for the graph of ``search``. ``regressions`` are on the same rows."""
+    A, known = search.graph(), search.known
+    leads = {(i, j): _leads(search, regressions, A, i, j) for i, j in np.argwhere(A).tolist()}
+    shortfalls = [lead.shortfall for lead in leads.values() if lead.shortfall is not None]
+    misfit = MISFIT_FACTOR * np.sqrt(np.mean(np.square(shortfalls or [0])))
+    LOG["misfit"] = round(misfit)
+    firm, possible, directed, alone = np.zeros((4, *A.shape), bool)
+    for edge, lead in leads.items():
+        firm[edge], possible[edge] = lead.edge > misfit, not lead.shortfall
+        directed[edge], alone[edge] = lead.reversal > misfit, lead.chain > misfit
+    settled = known.required | firm & (possible & alone | ~known.allowed.T)
     apart = 1.0 * ~(A | A.T | np.eye(len(A), dtype=bool))
-    # Meek's first two rules: a reversal would make a new collider, or close a cycle.
-    while (more := firm & ~settled & (directed & (settled.T @ apart > 0) | reachable(settled))).any():
-        settled = settled | more
-    return settled
+    while True:  # These are Meek's first two rules: no new collider, and no cycle.
+        implied = firm & possible & (directed & (settled.T @ apart > 0) | reachable(settled))
+        if not (implied & ~settled).any():
+            return settled
+        settled = settled | implied
 
 
 def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, j: int) -> Leads:
     cause, effect, temper = search.models[i], search.models[j], regressions.temper
+    likeness = np.where(search.possible(A, j) & ~A[:, j], regressions.shared[i], 0)
+    copies = [k for k in np.argsort(-likeness)[:3] if likeness[k] > NEAR_COPY * regressions.columns.n]
+
+    # Among joint parents the effect says little of any one, and then no fit is needed.
     without = search.changed(effect, i, bar=search.score(effect) - NEAR_MISS)
-    back = max(search.screened(cause, np.arange(len(A)) == j)[j], 0)
-    likeness = np.where(search.possible(A, j) & ~A[:, j], regressions.shared[i], 0) / regressions.columns.n
-    rivals = [k for k in np.argsort(-likeness)[:3].tolist() if likeness[k] > NEAR_COPY]
     gain = effect.evidence - max(without.evidence, without.ceiling)
-    if len(without.parents) > 1 and not rivals and gain - (back + Z_MARGIN) ** 2 / 2 > LEAST_LEAD + SHARE * gain:
-        return Leads(gain, gain - search.penalty - LEAST_LEAD, np.inf, np.inf, np.inf, dict(ki=len(cause.parents)))
+    z = max(search.screened(cause, np.arange(len(A)) == j)[j], 0)
+    lead = (1 - EVIDENCE_SHARE) * gain - (z + Z_MARGIN) ** 2 / 2 - LEAST_LEAD
+    if len(effect.parents) > 2 and not copies and lead > 0:
+        return Leads(gain - search.penalty - LEAST_LEAD, lead, lead)
 
     without, turned = search.changed(effect, i), search.changed(cause, j)
     gain = effect.evidence - without.evidence
-    needed = LEAST_LEAD + SHARE * gain
-    toll = temper * regressions.penalties[:, j]
-    # Two substitutes are compared on their evidence alone.
-    substitute = min(
-        (effect.evidence + toll[i] - search.changed(without, k, bar=search.score(effect) - 2 * needed-toll[k]).evidence - toll[k] for k in rivals),
-        default=np.inf,
-    )
-    forward, backward = (cause.fit, effect.fit), (turned.fit, without.fit)
+    needed, penalties = LEAST_LEAD + EVIDENCE_SHARE * gain, temper * regressions.penalties[:, j]
+    edge = gain - max(search.penalty + LEAST_LEAD, _error([effect.fit], [without.fit], temper))
+    for k in copies:
+        level = effect.evidence + penalties[i] - penalties[k] - needed
+        other = search.changed(without, k, bar=level - search.penalty * len(effect.parents))
+        edge = min(edge, level - max(other.evidence, other.ceiling))
+
+    forward, backward = [cause.fit, effect.fit], [turned.fit, without.fit]
     variants = temper * (sum(f.variants for f in forward) - sum(f.variants for f in backward))
-    rows = (sum(f.log_p for f in forward) - sum(f.log_p for f in backward)).astype(float)
-    error = rows.std() * np.sqrt(temper * len(rows))
-    margin = cause.evidence + effect.evidence - turned.evidence - without.evidence
-    reversal = min(margin - max(needed, STANDARD_ERRORS * error), variants[0, 1] - LEAST_LEAD)
-    carried = [k for k in cause.parents if k not in without.parents]
-    more = regressions.regression(j, tuple(sorted({*without.parents, *carried})))
-    inherited = temper * max(more.evidence + toll[carried].sum() / temper + 2 * len(carried) - regressions.regression(j, without.parents).evidence, 0)
-    return Leads(gain, gain - search.penalty - LEAST_LEAD, substitute - needed, reversal, reversal - inherited, dict(m=margin, m00=variants[0,0], m01=variants[0,1], m10=variants[1,0], msd=error, inh=inherited, sub=substitute, ki=len(cause.parents),kj=len(effect.parents), toll=toll[i]))
+    # A learned scale can mimic the wrong direction, so the arrow must also win without one.
+    reversal = min(
+        variants[1, 1] - max(needed, _error(forward, backward, temper)), variants[0, 1] - LEAST_LEAD
+    )
+
+    def free(node: int, *parents: int) -> np.ndarray:
+        """The regression's evidence (2,) with a constant and a learned scale, with no penalties."""
+        chosen = tuple(sorted({*parents}))
+        paid = PARENT_COST * len(chosen) + regressions.penalties[chosen, node].sum()
+        return temper * (regressions.regression(node, chosen).variants[:, 1] + paid)
+
+    others = *cause.parents, *without.parents
+    chain = reversal - max((free(j, *others) - free(j, *without.parents))[1], 0)
+    if not all(_is_smooth(regressions, model.node, model.parents, model.fit) for model in (cause, effect)):
+        return Leads(edge, reversal, chain)
+    losses = free(i, *others, j) + free(j, *others) - free(i, *others) - free(j, *others, i)
+    loss = losses.max() if CONSTANT else losses[1]
+    return Leads(edge, reversal, chain, loss if loss > LEAST_LEAD else 0.0)
+
+
+def _error(first: list[Fit], second: list[Fit], temper: float) -> float:
+    """What chance may add to the lead of one set of fits over another, as in Vuong's test."""
+    rows = sum(fit.log_p for fit in first) - sum(fit.log_p for fit in second)
+    return STANDARD_ERRORS * np.std(rows, dtype=float) * np.sqrt(temper * np.size(rows))
+
+
+def _is_smooth(regressions: RegressionScore, node: int, parents: tuple[int, ...], fit: Fit) -> bool:
+    root = regressions.regression(node, ()).evidence
+    return regressions.regression(node, parents).evidence - root >= SMOOTH_SHARE * (fit.evidence - root)
