@@ -20,6 +20,7 @@ PARENT_COST = 2.0  # A regression can switch a parent off for nothing, where a p
 LEAST_PLAIN_GAIN = 3.0
 SCREEN_FEATURES = 5
 SKETCH = 2
+WS = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +124,7 @@ class RegressionScore:
     def learns(self, target: int) -> tuple[bool, bool]:
         """Whether to learn the scale and the shape. Two values can show neither."""
         enough = self.columns.levels[target % self.columns.d] > 2
-        return self.scale and enough, self.shape and enough and target < self.columns.d
+        return self.scale and enough, self.shape and enough and (WS or target < self.columns.d)
 
     def finished(self, target: int, noise: Noise, optimism: float) -> Fit:
         """The fit of any model of the mean that has this noise, and this optimism in nats."""

@@ -19,7 +19,6 @@ STANDARD_ERRORS = 1.5
 MISFIT_FACTOR = 10.0
 NEAR_COPY = 0.7  # nats a row that two columns share: three quarters of a Gaussian's variance
 SMOOTH_SHARE = 0.75  # of a node's evidence, which regressions must reach to judge its arrows
-CONSTANT = True
 LOG = {}
 
 
@@ -88,18 +87,17 @@ def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, 
         variants[1, 1] - max(needed, _error(forward, backward, temper)), variants[0, 1] - LEAST_LEAD
     )
 
-    def free(node: int, *parents: int) -> np.ndarray:
-        """The regression's evidence (2,) with a constant and a learned scale, with no penalties."""
+    def free(node: int, *parents: int) -> float:
+        """The regression's evidence, with nothing paid for its parents."""
         chosen = tuple(sorted({*parents}))
         paid = PARENT_COST * len(chosen) + regressions.penalties[chosen, node].sum()
-        return temper * (regressions.regression(node, chosen).variants[:, 1] + paid)
+        return temper * (regressions.regression(node, chosen).evidence + paid)
 
     others = *cause.parents, *without.parents
-    chain = reversal - max((free(j, *others) - free(j, *without.parents))[1], 0)
+    chain = reversal - max(free(j, *others) - free(j, *without.parents), 0)
     if not all(_is_smooth(regressions, model.node, model.parents, model.fit) for model in (cause, effect)):
         return Leads(edge, reversal, chain)
-    losses = free(i, *others, j) + free(j, *others) - free(i, *others) - free(j, *others, i)
-    loss = losses.max() if CONSTANT else losses[1]
+    loss = free(i, *others, j) + free(j, *others) - free(i, *others) - free(j, *others, i)
     return Leads(edge, reversal, chain, loss if loss > LEAST_LEAD else 0.0)
 
 
