@@ -34,11 +34,11 @@ SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(catalogue.shi
 FOUR = ["score", "cam", "grandag", "varsort"]
 
 
-def command(*words: str) -> Row:
-    """``peak_mb`` is that of its largest process."""
+def command(*words: str, **variables: str) -> Row:
+    """``variables`` are set in its environment. ``peak_mb`` is that of its largest process."""
     began = time.perf_counter()
     with Path("said.txt").open("w") as said:
-        process = subprocess.Popen(words, stdout=said, stderr=said)
+        process = subprocess.Popen(words, stdout=said, stderr=said, env=os.environ | variables)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(Path("said.txt").read_text())
@@ -144,6 +144,16 @@ def figures(tiny: bool) -> Row:
     return command(*SCORE, "figures", "out")
 
 
+def discover(earlier_runs: int, tiny: bool) -> Row:
+    """ScoreFlex on one core, from an empty cache of compiled code, as after installing."""
+    d, n = (3, 100) if tiny else (12, 1000)
+    score.simulate("ER1", d, n, seed=1000).samples.to_csv("t.csv", index=False)
+    words = [*SCORE, "discover", "t.csv", "--method", "score_flex", "--jobs", "1", "--out"]
+    cache = str(Path("compiled").resolve())
+    runs = [command(*words, f"out{k}", NUMBA_CACHE_DIR=cache) for k in range(earlier_runs + 1)]
+    return runs[-1]
+
+
 CASES: dict[str, Callable[[bool], Row]] = {
     "dry_run": dry_run,
     "snakemake_dry_run": snakemake_dry_run,
@@ -153,6 +163,8 @@ CASES: dict[str, Callable[[bool], Row]] = {
     "figures": figures,
     "short_fits": short_fits,
     "paper": whole_study,
+    "first_discover": partial(discover, 0),
+    "second_discover": partial(discover, 1),
 }
 
 

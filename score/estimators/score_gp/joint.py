@@ -28,11 +28,11 @@ SIGNAL = 1.7  # the variance of the function over that of the noise
 SIZE_COST = 0.7  # nats for each member past the smallest size, as larger sets are rarer
 # The beam's width, and the nats that a set must be worth. Where many nodes are seen to have many
 # parents, an unexplained node is as likely to have more as to have none.
-DENSE_GRAPH, SPARSE_GRAPH = (28, 0.0), (8, 6.0)
-GUESS_ERROR = 4.0  # nats by which the best guess may fall short of what a set must be worth
-FIRST_TRIES, MOST_TRIES = 12, 50
+DENSE_GRAPH, SPARSE_GRAPH = (40, 0.0), (8, 6.0)
+GUESS_ERROR = 5.0  # nats by which the best guess may fall short of what a set must be worth
+FIRST_TRIES, MOST_TRIES = 16, 60
 TRY_COST = 0.7  # nats by which a set's priority falls with each of its neighbours that is tried
-GIVE_UP = 8.0  # nats under the best value, or the one needed, at which the search ends
+GIVE_UP = 9.0  # nats under the best value, or the one needed, at which the search ends
 MEMBER_PENALTY = 0.2  # of the search's. A set is charged as a whole, so its members pay little
 UNEXPLAINED = 0.06  # nats a row. A node whose parents explain more was within reach of growth
 LEAST_ROWS = 300
