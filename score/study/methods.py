@@ -36,12 +36,13 @@ def read(
         raise (place / "python").error("a command names its own interpreter; remove `python`")
     schema.check(own, place, "settings")
     label = entry.get("label", name)
-    declared = plugin.display if plugin and label == name != plugin.display else None
+    options = {k: v for k, v in entry.items() if k not in reserved and k not in own}
+    declared = _display(plugin, options, own) if plugin and label == name else None
     common = Method(
         label=label,
         name=name,
-        options={k: v for k, v in entry.items() if k not in reserved and k not in own},
-        only=_only(entry.get("only", {}), scenarios, place / "only"),
+        options=options,
+        only=values.only(entry.get("only", {}), scenarios, place / "only"),
         timeout=entry.get("timeout", timeout),
         inputs=[],
         description=plugin.description if plugin else entry.get("description", ""),
@@ -85,6 +86,20 @@ def _plugin(name: str, entry: Mapping[str, Any], place: Place) -> Plugin:
             return catalogue.load("baselines", path)
     with (place / "python").blamed():
         return foreign.load(path, entry["python"])
+
+
+def _display(plugin: Plugin, options: Mapping[str, Any], own: Mapping[str, Any]) -> str | None:
+    """The plug-in's name, with what its ``DISPLAY_BY`` says of options that keep one value."""
+    varied = {*own.get("grid", ()), *(key for each in own.get("overrides", ()) for key in each)}
+    given = plugin.options() | dict(options)
+    words = [
+        word
+        for key, forms in getattr(plugin.module, "DISPLAY_BY", {}).items()
+        for value, word in forms.items()
+        if key not in varied and given.get(key) == value
+    ]
+    shown = f"{plugin.display} ({', '.join(words)})" if words else plugin.display
+    return None if shown == plugin.name else shown
 
 
 def _is_option(key: str, entry: Mapping[str, Any], plugin: Plugin | None) -> bool:
@@ -152,28 +167,10 @@ def _checked_command(
 def _overrides(own: Mapping[str, Any], scenarios: list[Scenario], place: Place) -> list[Override]:
     found = []
     for entry, at in values.entries(own, "overrides", place):
-        only = _only(entry["only"], scenarios, at / "only")
+        only = values.only(entry["only"], scenarios, at / "only")
         options = {key: value for key, value in entry.items() if key != "only"}
         for key in options:
             if key in own.get("grid", ()):
                 raise (at / key).error(f"{key} is also in the grid")
         found.append(Override(only, options))
     return found
-
-
-def _only(value: Any, scenarios: list[Scenario], place: Place) -> dict[str, list[Any]]:
-    data = [scenario.values for scenario in scenarios] if value else [{}]
-    keys = list({key: None for options in data for key in options})
-    only = {}
-    for key, wanted in value.items():
-        if key not in keys:
-            raise (place / key).error(unknown("data option", key, keys))
-        only[key] = values.listed(wanted)
-        present = [options.get(key) for options in data]
-        for one in only[key]:
-            if one not in present:
-                valid = dict.fromkeys(str(v) for v in present if v is not None)
-                raise (place / key).error(f"no data has it: {unknown(key, one, valid)}")
-    if not any(all(options.get(key) in only[key] for key in only) for options in data):
-        raise place.error("no data matches all of these, so the method would never run")
-    return only
