@@ -7,8 +7,11 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 
 import score
+from score.core.prior import Constraints
 from score.estimators.score_gp import joint
-from score.estimators.score_gp.evidence import Process
+from score.estimators.score_gp.columns import standardised
+from score.estimators.score_gp.evidence import Evidence, Process
+from score.estimators.score_gp.search import Search
 from score.estimators.score_gp.spectrum import DEGREE, Spectrum
 
 
@@ -86,3 +89,11 @@ def test_seven_joint_parents_are_found_only_as_a_set():
     found, grown = (score.ScoreGP(joint=on, prior=prior).fit(X) for on in (True, False))
     assert np.flatnonzero(found.adjacency_[:, 23]).tolist() == list(range(7))
     assert grown.adjacency_.sum() < 4
+
+
+def test_independent_columns_get_no_set_nor_does_a_constant_one():
+    X = np.random.default_rng(1000).normal(size=(300, 12))
+    X[:, 0] = 0
+    search = Search(Evidence(X), 5.0, Constraints.none(12), 1)
+    joint.add_joint_parents(search, standardised(X), np.ones(12, bool))
+    assert not search.graph().any()

@@ -30,14 +30,15 @@ SIZE_COST = 0.7  # nats for each member past the smallest size, as larger sets a
 # parents, an unexplained node is as likely to have more as to have none.
 DENSE_GRAPH, SPARSE_GRAPH = (40, 0.0), (8, 6.0)
 GUESS_ERROR = 5.0  # nats by which the best guess may fall short of what a set must be worth
-FIRST_TRIES, MOST_TRIES = 16, 60
+FIRST_TRIES, MOST_TRIES = 16, 60  # how many sets are judged by the likelihood itself
 TRY_COST = 0.7  # nats by which a set's priority falls with each of its neighbours that is tried
 GIVE_UP = 9.0  # nats under the best value, or the one needed, at which the search ends
 MEMBER_PENALTY = 0.2  # of the search's. A set is charged as a whole, so its members pay little
 UNEXPLAINED = 0.06  # nats a row. A node whose parents explain more was within reach of growth
 LEAST_ROWS = 300
 MOST_CANDIDATES = 100  # past this, the beam is lost among the others
-DEFAULT_PENALTY = 5.0
+DEFAULT_PENALTY = 5.0  # The costs above are for this penalty, and grow in proportion to it.
+UNEXPLAINED_PER_SEEN = 5  # in a dense graph, at most, for each node seen to have many parents
 
 Members = tuple[int, ...]
 
@@ -48,9 +49,10 @@ def add_joint_parents(search: Search, X: np.ndarray, numeric: np.ndarray) -> Non
     X (n, d) is standardised. Only the ``numeric`` (d,) columns take part.
     """
     n, A, weights = len(X), search.graph(), length_weights(search.models)
+    numeric = numeric & (np.ptp(X, axis=0) > 0)  # A column can be constant in a subsample.
     roots = {j: search.evidence.root(j) for j in np.flatnonzero(numeric).tolist()}
     nodes = [j for j in roots if search.models[j].evidence - roots[j].evidence <= UNEXPLAINED * n]
-    dense = 5 * np.sum(A.sum(axis=0) >= SMALLEST) >= len(nodes)
+    dense = UNEXPLAINED_PER_SEEN * np.sum(A.sum(axis=0) >= SMALLEST) >= len(nodes)
     width, margin = DENSE_GRAPH if dense else SPARSE_GRAPH
     lenient = copy(search)  # It shares the fits.
     lenient.penalty = MEMBER_PENALTY * search.penalty
@@ -80,6 +82,25 @@ def add_joint_parents(search: Search, X: np.ndarray, numeric: np.ndarray) -> Non
     for gain, model in sorted(proposals, key=lambda proposal: -proposal[0]):
         if gain > 0:
             search.adopt(A, model)
+    _complete_sets(search, X, numeric, weights)
+
+
+def _complete_sets(search: Search, X: np.ndarray, numeric: np.ndarray, weights: np.ndarray) -> None:
+    """Try one more parent for each node that has many. A score test has little power there."""
+    A = search.graph()
+
+    def completed(model: NodeModel) -> NodeModel:
+        spectrum = Spectrum(X, normal_scores(X[:, model.node]), weights, SIGNAL / (1 + SIGNAL))
+        guesses = spectrum.additions([model.parents])[0, :-1]
+        guesses[~(search.possible(A, model.node) & numeric)] = -np.inf
+        if guesses.max() == -np.inf:
+            return model
+        larger = search.changed(model, int(guesses.argmax()), bar=search.score(model))
+        return max(model, larger, key=search.score)
+
+    many = [m for m in search.models if SMALLEST <= len(m.parents) < LARGEST]
+    for model in thread_map(completed, [m for m in many if numeric[m.node]], search.n_jobs):
+        search.adopt(A, model)
 
 
 def length_weights(models: list[NodeModel]) -> np.ndarray:
@@ -157,8 +178,8 @@ class JointSets:
         """The sets with one member dropped, added or exchanged, the most promising first."""
         sets = [members, *(members[:i] + members[i + 1 :] for i in range(len(members)))]
         sizes = np.add.outer([len(each) for each in sets], np.arange(self.c + 1) < self.c)
-        for neighbour, _ in self._ranked(sets, self.spectrum.additions(sets) - self.costs[sizes]):
-            yield neighbour
+        ranked = self._ranked(sets, self.spectrum.additions(sets) - self.costs[sizes])
+        yield from (neighbour for neighbour, _ in ranked if neighbour != members)
 
     def _ranked(self, sets: list[Members], guesses: np.ndarray) -> Iterator[tuple[Members, float]]:
         """The distinct sets behind the finite ``guesses`` at additions to ``sets``, best first."""
