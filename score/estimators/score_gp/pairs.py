@@ -1,4 +1,4 @@
-"""Sums over all pairs of rows of the kernel K_ab = g · exp(-|u_a - u_b|² / 2), which is never whole.
+"""Sums over all pairs of rows of the kernel K_ab = g · exp(-|u_a - u_b|² / 2).
 
 U (k, n) holds the coordinates, and sets the precision. Only pairs a ≤ b are visited, in strips of
 rows that stay in the cache.

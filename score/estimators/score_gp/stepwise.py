@@ -140,7 +140,7 @@ def forward(gram: Gram, y: int, columns: np.ndarray) -> tuple[np.ndarray, float]
 
 @subroutine()
 def backward(gram: Gram, chosen: np.ndarray, rss: float) -> tuple[float, np.ndarray]:
-    """Drop the columns from ``forward`` that no longer pay. Gives the score, and 1 for each kept."""
+    """Drop the columns from ``forward`` that no longer pay. Gives the score, and 1 where kept."""
     k, n, cost = len(chosen) - 1, gram.n, np.log(gram.n) / 2
     A, kept = np.empty((k + 1, k + 1)), np.empty(k, np.int64)
     for a in range(k + 1):
