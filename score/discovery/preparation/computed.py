@@ -77,7 +77,7 @@ def _role(
 ) -> tuple[str | None, bool]:
     """The member that was computed, if the prior lets any be; and whether that is certain."""
     prior = draft.request.prior
-    named = {name for edge in prior.required for name in edge}
+    named = {str(name) for edge in prior.required for name in edge}
     names = list(dict.fromkeys([*members, *named]))
     known, k = restricted(prior, names).constraints(names), len(members)
     possible = known.allowed[:k, :k].sum(axis=0) == k - 1
@@ -88,10 +88,21 @@ def _role(
     for evidence in (possible, possible & stated, possible & _shown_by_digits(found, X)):
         if evidence.sum() == 1:
             return members[evidence.argmax()], True
+    signed = (X < 0).any(axis=0)
+    if signed.sum() == 1 and (signed & possible).any():  # a difference of amounts, such as a profit
+        return members[signed.argmax()], False
     # Failing that, the parts are likely to be less dependent than a set that holds their result.
-    C = np.corrcoef([draft.columns[name].scores()[rows] for name in members])
-    dependence = np.linalg.pinv(C, hermitian=True) if abs(np.linalg.det(C)) > 1e-9 else C @ C
-    return members[np.where(possible, dependence.diagonal(), -np.inf).argmax()], False
+    Z = np.array([draft.columns[name].scores()[rows] for name in members])
+    dependence = _dependence(Z) + _dependence(abs(Z))
+    return members[np.where(possible, dependence, -np.inf).argmax()], False
+
+
+def _dependence(Z: np.ndarray) -> np.ndarray:
+    """(k,) for each row of Z (k, n), -log of the share of its variance that the others leave."""
+    Z = Z - Z.mean(axis=1, keepdims=True)
+    Z /= np.linalg.norm(Z, axis=1, keepdims=True).clip(1e-6)
+    precision = np.linalg.inv(Z @ Z.T + 1e-6 * np.eye(len(Z))).diagonal()
+    return np.log(precision * (Z**2).sum(axis=1).clip(1e-6))
 
 
 def _shown_by_digits(found: Identity, X: np.ndarray) -> np.ndarray:

@@ -16,12 +16,14 @@ def mark_groups(draft: Draft) -> None:
         if len(column.distinct) < 2 or column.counts.max() < 2:
             found = "the same value in every row" if len(column.distinct) < 2 else "no value twice"
             raise InputError(f"{name!r} cannot be a group, since it has {found}")
-    effects = {effect for _, effect in draft.request.prior.required}
+        if any(name in edge for edge in draft.request.prior.required):
+            raise InputError(f"{name!r} is a group and no variable, so no edge can require it")
+    effects = {str(effect) for _, effect in draft.request.prior.required}
     found_groups = [
         name
         for name, column in draft.columns.items()
         if column.is_category and name not in (*named, *declared, *effects)
-        if len(column.distinct) > MAX_LEVELS or ID_NAME.search(name)
+        if len(column.distinct) > MAX_LEVELS or name in draft.times or ID_NAME.search(name)
         if repeats_its_values(column) and not draft.request.skips("groups", name)
     ]
     draft.groups += [*named, *found_groups]

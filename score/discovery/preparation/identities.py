@@ -5,7 +5,7 @@ logarithms covers products, ratios and powers. One with a single product of two 
 terms covers the like of a · b + c, and 100 (a - b) / a.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +16,12 @@ from score.core.limits import MIN_ROWS
 from score.discovery.preparation.precision import rounding_steps
 
 MOST_TERMS = 30
-FINE = 0.2  # standard deviations: values in coarser steps are taken as exact, not as rounded
+# Values in steps of more standard deviations than this are taken as exact, not as rounded. Whole
+# numbers are often counts or settings, so for them it is half as much.
+FINE = 0.2
 SLACK = 1.25  # times the error that rounding would leave
 EXCEPTIONS = 0.05  # the share of rows that may break the equation, as typing errors do
-_PROMISING = 0.1  # the median residual, in standard deviations, that is worth a closer look
+_PROMISING = 0.2  # the median residual, in standard deviations, that is worth a closer look
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,8 @@ class _View:
             if len(rows) < MIN_ROWS or abs(column[rows]).max() > 1e100:
                 continue
             x, steps = column[rows], rounding_steps(column[rows])
+            whole = not (x % 1).any()
+            steps *= np.median(steps) <= (FINE / 2 if whole else FINE) * x.std()
             if logarithmic:
                 x, steps = np.log(abs(x)), steps / abs(x)
             low, middle, high = central_range(np.sort(x))
@@ -64,8 +68,7 @@ class _View:
             if x.std() > max(1e-100, 1e-13 * abs(x.mean())):
                 self.centre[j], self.scale[j] = x.mean(), x.std()
                 self.Z[rows, j] = (x - x.mean()) / x.std()
-                fine = np.median(steps) <= FINE * x.std()
-                self.errors[rows, j] = fine * steps / x.std() / np.sqrt(12)
+                self.errors[rows, j] = steps / x.std() / np.sqrt(12)
         self.seen, filled = ~np.isnan(self.Z), np.nan_to_num(self.Z)
         self.closeness = abs(filled.T @ filled)
 
@@ -126,10 +129,10 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
     if len(members) < 3:
         return None
     y, design, rows = _obeying_rows(view, factors, terms)
-    Z, weights = view.Z[np.ix_(rows, members)], np.ones(len(y))
+    Z, weights = view.Z[:, members][rows], np.ones(len(y))
     # A column that is nearly always at one value can be matched by chance.
     rarest = min(len(z) - np.unique(z, return_counts=True)[1].max() for z in Z.T)
-    if rarest < len(members) + 10 or len(rows) < 2 * len(members) + 10:
+    if rarest < len(members) + 10 or len(np.unique(Z, axis=0)) < len(members) + 3:
         return None
     places = [members.index(i) for i in factors]
     for _ in range(2):  # the second fit weighs each row by its rounding error
@@ -138,7 +141,7 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
         w[np.searchsorted(members, terms)] = fitted[:-1]
         slopes = np.tile(w, (len(y), 1))
         slopes[:, places] -= Z[:, places[::-1]] if len(factors) == 2 else 1
-        errors = abs(slopes) * view.errors[np.ix_(rows, members)]
+        errors = abs(slopes) * view.errors[:, members][rows]
         weights = 1 / np.sqrt((errors**2).sum(axis=1) + COLLINEAR**2)
     residuals = y - design @ fitted
     if np.mean((residuals * weights) ** 2) > SLACK**2:
@@ -158,12 +161,12 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
 
 
 def _obeying_rows(
-    view: _View, factors: Sequence[int], terms: Sequence[int]
+    view: _View, factors: list[int], terms: list[int]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The response (m,), the design (m, terms + 1) and the rows (m,), less the exceptions."""
     rows = np.flatnonzero(view.seen[:, [*factors, *terms]].all(axis=1))
-    y = view.Z[np.ix_(rows, factors)].prod(axis=1)
-    design = np.column_stack([view.Z[np.ix_(rows, terms)], np.ones(len(rows))])
+    y = view.Z[:, factors][rows].prod(axis=1)
+    design = np.column_stack([view.Z[:, terms][rows], np.ones(len(rows))])
     kept = np.ones(len(rows), bool)
     for _ in range(3):
         misses = abs(y - design @ _solve(design[kept], y[kept]))
@@ -171,7 +174,7 @@ def _obeying_rows(
     return y[kept], design[kept], rows[kept]
 
 
-def _needed(y: np.ndarray, design: np.ndarray, terms: Sequence[int]) -> list[int]:
+def _needed(y: np.ndarray, design: np.ndarray, terms: list[int]) -> list[int]:
     """Drop terms, the weakest first, while none of them would double the residuals' squares."""
     G, b, kept = _gram(design), design.T @ y, list(range(len(terms) + 1))
     while len(kept) > 1:

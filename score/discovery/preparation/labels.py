@@ -1,17 +1,29 @@
 """Start a draft from a DataFrame, with its dates and its text of many levels."""
 
+import re
 import warnings
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from score.core.columns import as_numbers, by_first_appearance, column_cells, is_date, is_word
+from score.core.checks import COUNTER_NAME
+from score.core.columns import (
+    ID_NAME,
+    as_numbers,
+    by_first_appearance,
+    column_cells,
+    is_date,
+    is_word,
+)
 from score.core.errors import LEAVE_OUT, InputError, listing
 from score.core.limits import check_names
 from score.discovery.preparation.categories import ROWS_PER_LEVEL
 from score.discovery.preparation.draft import Column, Draft
 from score.discovery.preparation.request import Request
+
+_TIME_OF_DAY = re.compile(r"\d\d?:.*")  # or a duration, which is a measurement
 
 
 def start_draft(frame: pd.DataFrame, request: Request) -> Draft:
@@ -29,9 +41,9 @@ def start_draft(frame: pd.DataFrame, request: Request) -> Draft:
         if len(kinds) < 2:
             continue
         repeats = len(filled) >= ROWS_PER_LEVEL * len(kinds) and not request.skips("groups", name)
-        if is_date(filled[0]) and all(map(is_date, filled)):
+        if not isinstance(filled[0], timedelta) and all(map(is_date, filled)):
             times[name] = _in_time_order(cells)
-            if repeats or name in declared:
+            if name in declared or (repeats and not _TIME_OF_DAY.fullmatch(str(filled[0]))):
                 frame[name] = times[name].values
                 declared.add(name)
         elif repeats and all(isinstance(cell, str) for cell in filled):
@@ -46,13 +58,17 @@ def start_draft(frame: pd.DataFrame, request: Request) -> Draft:
     columns = {name: Column(values[:, j], levels.get(j)) for j, name in enumerate(kept)}
     for name in columns.keys() & times.keys():
         columns[name] = times[name]
+    for name in [name for name in kept if _counts_rows(name, columns[name]) and len(columns) > 2]:
+        times[name] = columns.pop(name)
     return Draft(request, columns, times)
 
 
 def refuse_unusable(draft: Draft) -> None:
     """Refuse dates that no step has found a use for, and categories that a method cannot take."""
     for name, column in draft.times.items():
-        if name not in draft.columns and column.levels:
+        if column.levels is None:
+            draft.columns[name] = column  # for the checks to judge
+        elif name not in draft.columns:
             raise InputError(
                 f"neither numbers nor a category in {name!r} (dates or times, such as "
                 f"{column.levels[0][:40]!r}, along which no column is a time series); "
@@ -69,6 +85,12 @@ def refuse_unusable(draft: Draft) -> None:
             f"can, if it is the only method; or else name each such column with --group, or leave "
             f"it out {LEAVE_OUT}"
         )
+
+
+def _counts_rows(name: str, column: Column) -> bool:
+    """Whether whole numbers never repeat, and are named as an ID or a counter."""
+    named = ID_NAME.search(name) or COUNTER_NAME.fullmatch(name)
+    return bool(named) and column.is_whole and len(column.distinct) == len(column.values)
 
 
 def _plain_numbers(frame: pd.DataFrame, declared: set[str], request: Request) -> list[str]:

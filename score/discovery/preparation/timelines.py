@@ -1,6 +1,6 @@
 """Find the unit and the clock that order the rows so that neighbours are most alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,30 +61,25 @@ def _timelines(draft: Draft) -> Iterator[Timeline]:
         name
         for name, column in draft.columns.items()
         if name not in draft.times and 1 < len(column.distinct) <= n / MIN_LENGTH
-        if column.levels is not None or _is_crossed(column, clocks.values())
+        if column.levels is not None
     ]
     units.sort(key=lambda name: -len(draft.columns[name].distinct))
     for unit in (None, *units[:_MOST_UNITS]):
         codes = draft.columns[unit].ranks if unit else np.zeros(n, int)
         # Any category splits a single series into parts, but those are no series of their own.
         evident = unit in (None, *draft.groups) or is_contiguous(codes) or is_cyclic(codes)
-        for clock, column in clocks.items():
-            shared = column.counts.max() > 1
-            if clock != unit and (evident or shared) and _tell_apart(codes, column):
-                rows = np.lexsort([column.ranks, codes])
-                yield Timeline(unit, clock, rows, run_starts(codes[rows]))
-        if evident:
+        fitting = [
+            clock
+            for clock, column in clocks.items()
+            if clock != unit and (evident or column.counts.max() > 1) and _tell_apart(codes, column)
+        ]
+        dates = [clock for clock in fitting if clock in draft.times]  # these leave no doubt
+        for clock in dates or fitting:
+            rows = np.lexsort([clocks[clock].ranks, codes])
+            yield Timeline(unit, clock, rows, run_starts(codes[rows]))
+        if evident and not dates:
             rows = np.argsort(codes, kind="stable")
             yield Timeline(unit, None, rows, run_starts(codes[rows]))
-
-
-def _is_crossed(column: Column, clocks: Iterable[Column]) -> bool:
-    """Whether numbers name the units of a panel: each has most times of some clock, and once."""
-    n = len(column.values)
-    return any(
-        len(column.distinct) * len(clock.distinct) < 2 * n and _tell_apart(column.ranks, clock)
-        for clock in clocks
-    )
 
 
 def _tell_apart(codes: np.ndarray, clock: Column) -> bool:
