@@ -164,7 +164,8 @@ class JointSets:
     def beam(self, width: int) -> dict[Members, float]:
         """Guessed values of sets of the last two sizes, each grown from the best smaller ones."""
         sets: list[Members] = [()]
-        found, last = {}, min(USUAL, self.c)
+        found: dict[Members, float] = {}
+        last = min(USUAL, self.c)
         for k in range(1, last + 1):
             guesses = self.spectrum.additions(sets, USUAL - k)[:, :-1]
             # A larger set takes longer to guess at, and needs fewer rivals.
