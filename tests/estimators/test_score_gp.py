@@ -182,8 +182,8 @@ def test_leave_one_out_and_prediction_match_refitting(joint, either_factor):
         * np.exp(fitted.theta[1:3] / 2)
     )
     K = np.exp(fitted.theta[0] - cdist(U[:100], U[rows], "sqeuclidean") / 2)
-    f = model.predict(fitted, joint, rows)
-    np.testing.assert_allclose(f[:100], K @ np.linalg.solve(C, y), atol=1e-3)
+    f = model.predict(fitted, np.vstack([joint[rows], joint[:100]]))
+    np.testing.assert_allclose(f[100:], K @ np.linalg.solve(C, y), atol=1e-3)
 
 
 @pytest.mark.filterwarnings("ignore::score.DataWarning")
