@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -141,7 +142,8 @@ def _interpreter(python: str) -> str:
     """An absolute path that keeps its links: resolved, it would leave the virtual environment."""
     found = shutil.which(str(Path.home() / python[2:]) if python.startswith("~/") else python)
     if found is None:
-        hint = "; `make lingam` builds it" if ".venv-lingam" in python else ""
+        ours = re.search(r"\.venv-(lingam|topic)\b", python)
+        hint = f"; `make {ours[1]}` builds it" if ours else ""
         if shutil.which(f"{python}/bin/python"):
             hint = f"; did you mean {python.rstrip('/')}/bin/python?"
         raise InputError(f"the interpreter {python!r} is not installed, or is not executable{hint}")

@@ -15,7 +15,7 @@ from score.workflow.keys import Keys
 from score.workflow.records import Record
 
 _DATA_SETS_PER_JOB = 25
-_FITS_PER_JOB = 10
+_FITS_PER_JOB = 20  # Starting a job costs as much as several quick fits.
 _LEAST_JOBS = 4  # for each method, so that a small study still uses several cores
 
 
