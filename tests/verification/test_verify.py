@@ -167,6 +167,6 @@ def test_a_refit_tells_a_false_row_from_one_that_rounding_moves(honest):
 def test_distances_count_pairs_and_ranks():
     A, W = np.eye(4, k=1, dtype=np.int8), np.arange(16.0).reshape(4, 4)
     first = score.Estimate(A, np.arange(4), scores=W)
-    assert refitting.distances(first, replace(first, scores=2 * W)).tolist() == [0, 0, 0]
+    assert refitting.distances(first, replace(first, scores=2 * W)).tolist() == [0] * 5
     second = score.Estimate(A.T, np.array([1, 0, 3, 2]), scores=-W)
-    assert refitting.distances(first, second).tolist() == [3, 2, 12]
+    assert refitting.distances(first, second).tolist() == [3, 2, 12, 0, 0]
