@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import threading
 import zipfile
 from dataclasses import replace
@@ -13,9 +14,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from score import InputError
+from score import Dataset, InputError
 from score.plugins import catalogue
 from score.recorded import sources
+from score.recorded.datasets import observed
+from score.recorded.layouts import Pairs
 from score.recorded.sources import Part, Source, checksum
 
 TEXT, VALUES = b"1 2\n3 4.5\n", np.array([[1, 2], [3, 4.5]])
@@ -124,17 +127,14 @@ def test_files_already_there_are_found_by_name(server, put, name, content):
     ("name", "content"),
     [("a.txt", b"1 2\n3 4.6\n"), ("a.txt", b"1 2 3 4.5"), ("a.txt", b"?"), ("toy.zip", SOUND[:60])],
 )
-def test_a_wrong_file_is_named(server, put, name, content):
+def test_a_wrong_file_is_never_used_and_is_named_if_the_download_fails(server, put, name, content):
     put(name, content)
-    with pytest.raises(InputError, match=f"given.{name} is damaged"):
+    server.status = 404
+    with pytest.raises(InputError, match=rf"damaged, or other data by that name: \S+given.{name}"):
         server.source.fetch(PART)
-    assert server.asked == 0
-
-
-def test_other_data_under_a_common_name_do_not_stop_a_download(server, put):
-    put("data.txt", b"5 6\n")
+    server.status = 200
     server.source.fetch(PART)
-    assert server.asked == 1
+    assert np.array_equal(*server.source.read(PART), VALUES)
 
 
 def test_a_mistyped_folder_is_refused(server, monkeypatch):
@@ -153,9 +153,9 @@ def generator(monkeypatch):
     return lambda name: catalogue.find("generators", name).module
 
 
-def edges(data):
+def edges(data, part="adjacency"):
     names = data.samples.columns
-    return {(names[i], names[j]) for i, j in np.argwhere(data.adjacency)}
+    return {(names[i], names[j]) for i, j in np.argwhere(getattr(data, part))}
 
 
 def test_the_light_tunnel_gives_shuffled_blocks(generator, put):
@@ -199,13 +199,95 @@ def test_tuebingen_swaps_by_seed_and_keeps_the_cause_and_the_weight(generator, p
     assert len(pairs.generate(seed=3, rows=500).samples) == 40
 
 
+def test_collections_whose_files_share_names_are_told_apart(server, put):
+    def collection(shift):
+        X = np.arange(40.0).reshape(20, 2) + shift
+        table = "".join(f"{a} {b}\n" for a, b in X)
+        files = {
+            f"{shift}/pairmeta.txt": "1 2 2 1 1 1\n2 1 1 2 2 1",
+            f"{shift}/pair0001.txt": table,
+        }
+        sums = f"{checksum(np.array([[2, 1, 1]]))} {checksum(X)}"
+        return Pairs("toy", server.source, [1], sums), zipped(files), X[:, ::-1]
+
+    (given, archive, X), (downloaded, server.body, Y) = collection(0), collection(100)
+    put("given.zip", archive)
+    for pairs, expected, asked in ((given, X, 0), (downloaded, Y, 1)):
+        pairs.fetch()
+        assert np.array_equal(pairs.dataset(0, "all").samples, expected) and server.asked == asked
+
+
+def test_sim_pairs_follow_their_table_of_causes(generator, put):
+    meta = "\n".join(f"{k:04d} 2 2 1 1 1" for k in range(1, 101))
+    table = "".join(f"{-t} {t}\n" for t in range(30))
+    put("SIM-c.zip", zipped({"SIM-c/pairmeta.txt": meta, "SIM-c/pair0100.txt": table}))
+    pairs = generator("sim_pairs")
+    data = pairs.generate(seed=99, variant="SIM-c")
+    assert edges(data) == {("pair0100_b", "pair0100_a")} and data.weight == 1
+    assert data.samples["pair0100_b"].tolist() == list(range(30))
+    assert pairs.seeds(variant="SIM-ln") == list(range(100))
+
+
+def test_post_nonlinear_sets_are_shuffled_with_their_graphs(generator, put):
+    X = np.random.default_rng(0).normal(50, 9, (30, 10))
+    for name, array in (("data50.npy", X), ("DAG50.npy", np.eye(10, k=1))):
+        np.save(buffer := io.BytesIO(), array)
+        put(name, buffer.getvalue())
+    data = generator("post_nonlinear").generate(seed=49, graph="ER4")
+    names = [f"x{j}" for j in range(10)]
+    assert np.array_equal(data.samples[names], X) and list(data.samples) != names
+    assert edges(data) == set(zip(names, names[1:], strict=False))
+
+
+def test_hiding_variables_keeps_paths_through_them_and_marks_what_they_confound():
+    names = list("HGabcd")
+    A = np.zeros((6, 6), np.int8)
+    for cause, effect in ("Ha", "HG", "Gb", "ac", "dG"):
+        A[names.index(cause), names.index(effect)] = 1
+    whole = Dataset(pd.DataFrame(np.eye(6), columns=names), A)
+    data = observed(whole, np.array([name.islower() for name in names]))
+    assert edges(data) == {("a", "c"), ("d", "b")}
+    assert edges(data, "confounded") == {("a", "b"), ("b", "a")}
+
+
+def test_a_station_is_cut_from_the_line_with_its_confounded_pairs(generator, put):
+    line = generator("causal_assembly")
+    names, effects = line.NAMES, {0: [6, 40, 41], 41: [42]}
+    graph = {
+        "nodes": [{"id": name} for name in names[::-1]],
+        "adjacency": [[{"id": names[k]} for k in effects.get(j, [])] for j in range(98)][::-1],
+    }
+    table = pd.DataFrame(np.arange(20)[:, None] + np.arange(98), columns=names)
+    put("ground_truth.json", json.dumps(graph).encode())
+    put("assembly_line_500.csv", table.to_csv(index=False).encode())
+    whole, third = line.generate(seed=0), line.generate(seed=1, station=3, standardize="after")
+    assert np.array_equal(whole.samples[names], table) and list(whole.samples) != names
+    assert len(edges(whole)) == 4 and not whole.confounded.any()
+    assert sorted(third.samples) == names[40:56] and edges(third) == {(names[41], names[42])}
+    assert edges(third, "confounded") == {(names[40], names[41]), (names[41], names[40])}
+
+
+def test_a_bnlearn_network_is_sampled_from_a_wheel(generator, put):
+    networks = generator("bnlearn")
+    a, b, c, *_ = names = networks.NODES["magic-niab"].split()
+    equations = {name: {"coefficients": {"(Intercept)": [1]}, "variance": [4]} for name in names}
+    equations[b]["coefficients"][c], equations[a]["coefficients"][b] = [2], [-0.5]
+    put("pgmpy.whl", zipped({"models/magic-niab.json": json.dumps({"cpds": equations})}))
+    data, again, other = (
+        networks.generate(seed=seed, network="magic-niab", n=5000) for seed in (0, 0, 1)
+    )
+    X = data.samples
+    assert edges(data) == {(c, b), (b, a)} and X.equals(again.samples)
+    assert not X[a].equals(other.samples[a])
+    noise = np.array([X[c], X[b] - 2 * X[c], X[a] + 0.5 * X[b]])
+    np.testing.assert_allclose(noise.mean(axis=1), 1, atol=0.1)
+    np.testing.assert_allclose(np.cov(noise), 4 * np.eye(3), atol=0.3)
+
+
 @pytest.mark.parametrize("name", ["cyto_full_data.csv", "sachs/data.csv"])
 def test_sachs_needs_no_cdt_and_keeps_its_columns(generator, put, monkeypatch, name):
-    def not_installed(package):
-        raise metadata.PackageNotFoundError(package)
-
     sachs = generator("sachs")
-    monkeypatch.setattr(metadata, "distribution", not_installed)
+    monkeypatch.setattr(metadata, "distributions", lambda name: [])
     with pytest.raises(InputError, match=r"put cyto_full_data.csv in .* comes with cdt"):
         sachs.generate(seed=0)
     table = pd.DataFrame(np.arange(9900.0).reshape(900, 11), columns=list(sachs.PROTEINS))
@@ -223,6 +305,12 @@ def test_sachs_needs_no_cdt_and_keeps_its_columns(generator, put, monkeypatch, n
         ("tuebingen", {"seed": 99}, "seeds 0 to 98"),
         ("tuebingen", {"seed": 0, "rows": "every"}, "unless it is 'all'"),
         ("syntren", {"seed": 1000}, "seeds 0 to 9"),
+        ("sim_pairs", {"seed": 100}, "seeds 0 to 99"),
+        ("sim_pairs", {"seed": 0, "variant": "SIM-x"}, "SIM-ln"),
+        ("post_nonlinear", {"seed": 50}, "seeds 0 to 49"),
+        ("post_nonlinear", {"seed": 0, "graph": "ER2"}, "ER4"),
+        ("causal_assembly", {"seed": 0, "station": 6}, "unknown station"),
+        ("bnlearn", {"seed": 0, "network": "ecoli"}, "ecoli70"),
     ],
 )
 def test_what_the_data_do_not_hold_is_refused(generator, name, options, message):

@@ -11,15 +11,18 @@ from score.estimators.pruning import join_notes
 from score.estimators.score_gp.columns import standardised
 from score.estimators.score_gp.flex import verdicts
 from score.estimators.score_gp.flex.canonical import canonical
+from score.estimators.score_gp.flex.confounding import find_confounded
 from score.estimators.score_gp.flex.features import Columns
 from score.estimators.score_gp.flex.process_score import ProcessNode, ProcessScore
 from score.estimators.score_gp.flex.regression_score import RegressionScore
+from score.estimators.score_gp.flex.sources import prefer_sources
 from score.estimators.score_gp.joint import add_joint_parents
 from score.estimators.score_gp.odds import log_odds
 from score.estimators.score_gp.search import Search
 from score.estimators.score_gp.stages import Stages, first_order
 from score.estimators.score_gp.start import starting_graph
 
+JUDGE = True
 
 def learned(
     stages: Stages,
@@ -49,13 +52,15 @@ def learned(
                 regressions.functions[model.node] = model.parents, f
         start, search = search.graph(), Search(regressions, stages.penalty, known, stages.n_jobs)
         search.run(start, order)
+        prefer_sources(search, m)
         order = causal_order(search.graph() | known.before, prefer=order)
 
+    confounded = find_confounded(search, regressions)
     odds = log_odds(search)
-    settled = verdicts.settled_edges(search, regressions, odds, came_from)
+    settled = verdicts.settled_edges(search, regressions, came_from)
     back = np.ix_(np.argsort(came_from), np.argsort(came_from))
     note = stages.note(n) and join_notes(stages.note(n), "regressions on all")
-    return Estimate(search.graph()[back], came_from[order], None, note, odds[back], None, settled[back])
+    return Estimate(search.graph()[back], came_from[order], None, note, odds[back], confounded[back], settled[back])
 
 
 def _first_search(
@@ -65,13 +70,14 @@ def _first_search(
     columns, X = processes.columns, processes.columns.inputs()
 
     def judge(j: int, parents: tuple[int, ...]) -> float:
-        return processes.regressions.regression(j, parents).evidence - stages.penalty * len(parents)
+        return processes.regressions.sketch(j, parents) - stages.penalty * len(parents)
 
     order = first_order(columns.points[:, : columns.d], known)
     categories = np.flatnonzero(columns.nominal & ~columns.grouping).tolist()
-    start, order = starting_graph(X, order, known, categories, judge, stages.n_jobs)
+    start, order = starting_graph(X, order, known, categories, judge if JUDGE else None, stages.n_jobs)
     search = Search(processes, stages.penalty, known, stages.n_jobs)
     search.run(start, order)
+    prefer_sources(search, columns.n)
     if stages.joint:
         add_joint_parents(search, standardised(X), ~columns.nominal & (columns.levels > 2))
     return search, causal_order(search.graph() | known.before, prefer=order)
