@@ -6,9 +6,8 @@ past does not.
 
 import numpy as np
 
-from score.core.checks import COUNTER_NAME
 from score.core.collinearity import NEARLY_COLLINEAR, standardized
-from score.core.columns import ID_NAME, MAX_LEVELS
+from score.core.columns import MAX_LEVELS
 from score.core.errors import listing
 from score.core.limits import MIN_ROWS
 from score.discovery.preparation.draft import Column, Draft
@@ -47,10 +46,12 @@ def condition_on_past(draft: Draft) -> None:
     _add_last_levels(draft, fixed)
     draft.keep_rows(later)
     done = "so each was conditioned on its own past, and an edge is an effect within one row"
-    if line.clock and _is_only_a_clock(draft, line.clock):
-        draft.times.pop(line.clock, None)
-        draft.columns.pop(line.clock, None)
-        done += f"; {line.clock!r} is no variable"
+    # Other evenly spaced numbers may be a grid of doses, so a clock among the columns stays.
+    if clocks := [
+        name for name in draft.times if line.clock in draft.times and name not in draft.columns
+    ]:
+        done += f"; {listing(map(repr, clocks))} only orders the rows"
+        draft.times.clear()
     draft.roots += [name for name in fixed if name in draft.columns]
     draft.note("series", f"{seen}, {done}", "takes the rows as independent")
 
@@ -76,7 +77,11 @@ def _find_series(draft: Draft, line: Timeline) -> tuple[list[str], list[str]]:
         np.isnan(X), np.nan, np.array([columns[name].scores()[line.rows] for name in names]).T
     )
     sorting = find_sorting(X, starts)
-    found = [names[j] for j in serial_columns(X, Z, sorting, [ranks[name] for name in coded])]
+    factors = [ranks[name] for name in coded]
+    if len(cyclic) > 1:  # the cells of a factorial design, if they are repeated
+        cells = np.unique([ranks[name] for name in cyclic], axis=1, return_inverse=True)[1].ravel()
+        factors += [cells] if 3 * cells.max() < draft.n else []
+    found = [names[j] for j in serial_columns(X, Z, sorting, factors)]
     fixed = [*cyclic, *(name for name in blocks if is_contiguous(ranks[name]))]
     for j in sorting.ordered:  # one that rises by uneven steps is a running total
         is_total = found and j == sorting.key and not is_even(columns[names[j]])
@@ -86,17 +91,6 @@ def _find_series(draft: Draft, line: Timeline) -> tuple[list[str], list[str]]:
     return [name for name in series if not draft.request.skips("series", name)], fixed
 
 
-def _is_only_a_clock(draft: Draft, name: str) -> bool:
-    """Whether it is a date or a row counter, which would otherwise be refused.
-
-    Other evenly spaced numbers may be a grid of doses, so they stay.
-    """
-    if name in draft.times:
-        return name not in draft.columns
-    named = ID_NAME.search(name) or COUNTER_NAME.fullmatch(name)
-    return bool(named) and draft.columns[name].counts.max() == 1
-
-
 def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[str]) -> None:
     factors = [
         column.ranks
@@ -104,7 +98,7 @@ def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[
         if name not in (line.unit, line.clock) and len(column.distinct) <= 3 * MAX_LEVELS
         if column.is_category or name in fixed
     ]
-    later, surprises, pasts = np.arange(draft.n) > line.starts, {}, {}
+    later, surprises = np.arange(draft.n) > line.starts, {}
     for name in series:
         x = standardized(clip_extremes(draft.columns[name].values[:, None]))[:, 0]
         expected = forecast(x, line.starts, factors)
@@ -112,7 +106,7 @@ def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[
         if np.nanstd(surprise) < NEARLY_COLLINEAR / 10:
             fixed.append(name)
         elif np.ptp(expected[later]) > 0:
-            pasts[name] = _add_past(draft, name, Column(expected))
+            _add_past(draft, name, Column(expected))
             surprises[name] = np.nan_to_num(surprise - np.nanmean(surprise))
     if len(surprises) < 2:
         return
@@ -127,7 +121,7 @@ def _add_forecasts(draft: Draft, line: Timeline, series: list[str], fixed: list[
     )
     for i, j in np.argwhere((z > LINKED) & (R.var(axis=1) < PERSISTENT)[:, None]):
         if i != j:
-            draft.required.append((pasts[names[i]], names[j]))
+            draft.required.append((draft.pasts[names[i]], names[j]))
 
 
 def _add_last_levels(draft: Draft, fixed: list[str]) -> None:
@@ -138,10 +132,9 @@ def _add_last_levels(draft: Draft, fixed: list[str]) -> None:
             _add_past(draft, name, Column(np.roll(column.values, 1), column.levels))
 
 
-def _add_past(draft: Draft, name: str, column: Column) -> str:
-    past = draft.unused_name(f"{name} (past)")
+def _add_past(draft: Draft, name: str, column: Column) -> None:
+    draft.pasts[name] = past = draft.unused_name(f"{name} (past)")
     draft.columns[past] = column
     draft.auxiliary.append(past)
     draft.roots.append(past)
     draft.required.append((past, name))
-    return past
