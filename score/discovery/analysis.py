@@ -56,7 +56,9 @@ def discover(
     ----------
     data : DataFrame, Arrow or Polars table, dict of columns, array, or a file's path
         A row for each observation. It is not changed. Text of two levels is read as 0 and 1. Text
-        or categoricals of 3 to 20 levels need a method that models categories: "score_flex".
+        or categoricals of more levels need a method that models categories: "score_flex". Gaps,
+        repeated rows, groups, codes, computed columns and time series are allowed for, and
+        ``notes`` says how.
     method : str or sequence of str, default "score_flex"
         Any baseline but the oracles. Of several, the first gives the edges, and all count towards
         each edge's ``agreement``.

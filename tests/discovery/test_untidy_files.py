@@ -1,5 +1,6 @@
 """The default ``discover`` gives the right answer for each file in tests/data/untidy."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -139,3 +140,11 @@ def test_several_troubles_at_once_with_refits_a_prior_and_a_report(tmp_path):
     result.save(tmp_path)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert all(f"--as-is {step}" in page for step in ("repeats", "codes", "dummies"))
+
+
+def test_the_manuals_example_has_the_notes_and_edges_that_it_shows():
+    docs = Path(__file__).parents[2] / "docs"
+    page = (docs / "discover.md").read_text("utf-8")
+    result = score.discover(docs / "shops.csv", n_jobs=1)
+    assert result.notes == re.findall(r"^score: note: (.*)", page, re.MULTILINE)
+    assert set(result.edges) == set(re.findall(r"^([a-z]+),([a-z]+),0\.", page, re.MULTILINE))

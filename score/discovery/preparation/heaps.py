@@ -29,7 +29,7 @@ def lone_spike(column: Column) -> int | None:
     around, usual = neighbours.max(axis=0), neighbours.sum(axis=0) / (neighbours > 0).sum(axis=0)
     places = np.flatnonzero((inner >= MIN_HEAP) & (inner > SPIKE_RATIO * around))
     p = stats.poisson.sf(inner[places] - 1, usual[places])
-    places = places[p < SPIKE_LEVEL / int(np.sum(inner > 1))]
+    places = places[p < SPIKE_LEVEL / (1 + np.sum(inner > 1))]
     if not len(places):
         return None
     excess = np.sort((inner - around)[places])
