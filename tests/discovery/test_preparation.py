@@ -79,6 +79,15 @@ def test_series_get_their_past(rng):
     assert {*draft.columns} - {*draft.auxiliary} == {*"abyuv"}
 
 
+def test_dates_that_repeat_only_in_copies_still_order_a_series():
+    frame = tables.series(np.random.default_rng(0), "walk")[list("abyuv")].sort_index()
+    frame["when"] = pd.date_range("2020", periods=len(frame))
+    draft = draft_of(pd.concat([frame, frame]).sample(frac=1, random_state=0))
+    assert draft.fired == {"repeats", "series"} and "when" not in draft.columns
+    with pytest.raises(score.InputError, match="'when' repeats only where whole rows do"):
+        draft_of(pd.concat([frame.assign(when=[f"order {k}" for k in frame.index])] * 2))
+
+
 @fresh(6)
 def test_series_are_found_within_groups(rng):
     prepared = prepare(tables.panel_of_series(rng), Request())

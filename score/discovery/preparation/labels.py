@@ -19,7 +19,7 @@ from score.core.columns import (
 )
 from score.core.errors import LEAVE_OUT, InputError, listing
 from score.core.limits import check_names
-from score.discovery.preparation.categories import ROWS_PER_LEVEL
+from score.discovery.preparation.categories import ROWS_PER_LEVEL, repeats_its_values
 from score.discovery.preparation.draft import Column, Draft
 from score.discovery.preparation.request import Request
 
@@ -61,6 +61,21 @@ def start_draft(frame: pd.DataFrame, request: Request) -> Draft:
     for name in [name for name in kept if _counts_rows(name, columns[name]) and len(columns) > 2]:
         times[name] = columns.pop(name)
     return Draft(request, columns, times)
+
+
+def review_labels(draft: Draft) -> None:
+    """Once copies are dropped, dates or words may no longer repeat, and so be no category."""
+    declared = {*draft.request.groups, *draft.request.categorical}
+    for name, column in list(draft.columns.items()):
+        if name in declared or not column.is_category or repeats_its_values(column):
+            continue
+        if name in draft.times:
+            del draft.columns[name]
+        elif column.counts.max() == 1:
+            raise InputError(
+                f"{name!r} repeats only where whole rows do, so it is an ID and no category; "
+                f"leave it out {LEAVE_OUT}"
+            )
 
 
 def refuse_unusable(draft: Draft) -> None:

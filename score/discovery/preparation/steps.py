@@ -17,7 +17,7 @@ from score.discovery.preparation.draft import Draft
 from score.discovery.preparation.dummies import merge_dummies
 from score.discovery.preparation.fills import mark_fills
 from score.discovery.preparation.groups import mark_groups, subtract_means
-from score.discovery.preparation.labels import refuse_unusable, start_draft
+from score.discovery.preparation.labels import refuse_unusable, review_labels, start_draft
 from score.discovery.preparation.repeats import drop_repeats
 from score.discovery.preparation.request import Request
 from score.discovery.preparation.row_order import canonical_rows
@@ -27,6 +27,7 @@ from score.discovery.preparation.series import condition_on_past
 # rows that are sorted by their group would look like a series.
 STEPS = (
     drop_repeats,
+    review_labels,
     mark_codes,
     mark_fills,
     mark_categories,
