@@ -66,6 +66,8 @@ def _at_end(column: Column, sign: int) -> list[float]:
         # Heaps are ordinary in a column of few values, or of many ties.
         if not (customary or heaped and len(rest) >= FEW_VALUES):
             continue
+        if counts[:k].sum() == 1 and 10 < outer[0] < 99:  # one row at 88 is as likely a long tail
+            continue
         places = sign * (values[k - 1 :] / 2 - values[k - 1] / 2)  # halved, so as not to overflow
         # A lone negative code can lie right next to counts or amounts that start at 0.
         negative = outer[-1] < 0 <= rest.min() and rest.max() >= 3 and len(rest) > 3
