@@ -20,8 +20,10 @@ class ScoreGP(Estimator):
     """Search for the DAG whose nodes have the highest evidence as functions of their parents.
 
     Each node is a Gaussian process of its parents, so parents that act only jointly are seen.
-    With ``noise="learned"`` the model is X_j = f_j(parents) + σ_j(parents) · ε_j, with the scale
-    σ_j and the density of ε_j learned too. Units do not matter. See docs/methods.md.
+    With ``noise="learned"`` the model is h_j(X_j) = f_j(parents) + σ_j(parents) · ε_j, with the
+    scale σ_j and the density of ε_j learned too. It then takes each value as an interval, so
+    rounding, counts, detection limits and missing cells need no preparation. Units do not matter.
+    See docs/methods.md.
 
     Parameters
     ----------
@@ -34,8 +36,8 @@ class ScoreGP(Estimator):
     joint : bool, default=True
         Also search for whole sets of six to ten parents, which growth one at a time cannot find.
     categorical : sequence of int, optional
-        Positions of numeric columns that hold the codes of up to 20 levels. Text columns need
-        not be listed. Gaussian noise takes no categories.
+        Positions of numeric columns that hold the codes of levels. Text columns need not be
+        listed. A category of over 20 levels is never an effect. Gaussian noise takes none.
     max_rows : int, default=2000
         The Gaussian processes, which are cubic in the rows, see at most this many. With learned
         noise, a last search uses all rows, in linear time.
@@ -51,11 +53,13 @@ class ScoreGP(Estimator):
     order_ : ndarray of shape (d,)
         Column positions, roots first.
     scores_ : ndarray of shape (d, d)
-        The log odds of i → j against both no edge and j → i, with the rest of the graph held.
+        For an edge, its log odds against both no edge and j → i, with the rest of the graph held.
+        Most other entries only rank the pairs.
     p_values_ : None
         The method makes no tests.
     estimate_ : Estimate
-        All of those, with a note on any approximation.
+        All of those, with a note on any approximation. With learned noise, it also has the
+        ``confounded`` pairs and the ``settled`` arrows.
     n_features_in_ : int
         The number of columns.
     feature_names_in_ : ndarray of shape (d,)

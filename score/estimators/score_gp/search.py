@@ -1,7 +1,7 @@
 """Local search over DAGs, for any score that is a sum over nodes."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -38,37 +38,41 @@ class NodeModel:
         return {}
 
 
-class NodeScore(Protocol):
+Model = TypeVar("Model", bound=NodeModel)
+Fitted = TypeVar("Fitted", bound=NodeModel, covariant=True)
+
+
+class NodeScore(Protocol[Fitted]):
     """The evidence, in nats, for a node's parents. It is given back only models that it made."""
 
-    def root(self, node: int) -> NodeModel:
+    def root(self, node: int) -> Fitted:
         """The node with no parents."""
 
-    def fit(self, parents: tuple[int, ...], near: Any, bar: float) -> NodeModel:
+    def fit(self, parents: tuple[int, ...], near: Any, bar: float) -> Fitted:
         """``near``'s node on ``parents``. Evidence below ``bar`` may be understated."""
 
     def screen(self, model: Any, candidates: np.ndarray) -> np.ndarray:
         """A z-score for adding each candidate, at far less than the cost of its fit."""
 
 
-class Search:
+class Search(Generic[Model]):
     """The score of a graph is the sum of its nodes' evidence, less ``penalty`` for each edge."""
 
     def __init__(
-        self, evidence: NodeScore, penalty: float, known: Constraints, n_jobs: int
+        self, evidence: NodeScore[Model], penalty: float, known: Constraints, n_jobs: int
     ) -> None:
         self.evidence, self.penalty, self.known, self.n_jobs = evidence, penalty, known, n_jobs
         self.d = len(known.allowed)
         self.models = [self.evidence.root(j) for j in range(self.d)]
         # One cache a node. No two threads work on one node, so no result depends on timing.
-        self.fits: list[dict[tuple[int, ...], NodeModel]] = [{} for _ in range(self.d)]
+        self.fits: list[dict[tuple[int, ...], Model]] = [{} for _ in range(self.d)]
         self.screens: list[dict[tuple[int, ...], np.ndarray]] = [{} for _ in range(self.d)]
 
     def run(self, start: np.ndarray, order: np.ndarray) -> np.ndarray:
         """Boolean (d, d): the best graph found from ``start``, a DAG that follows ``order``."""
         forward = complete_dag(order) & self.known.allowed
 
-        def first_fit(j: int) -> NodeModel:
+        def first_fit(j: int) -> Model:
             model = self.changed(self.models[j], *np.flatnonzero(start[:, j]).tolist())
             return self.improved(model, forward[:, j])
 
@@ -85,14 +89,14 @@ class Search:
         """Every node chooses its parents at once. A choice that would close a cycle is redone."""
         A = self.graph()
 
-        def choice(j: int) -> NodeModel:
+        def choice(j: int) -> Model:
             return self.improved(self.models[j], self.possible(A, j))
 
         for model in thread_map(choice, order.tolist(), self.n_jobs, "parents"):
             if not self.adopt(A, model):
                 self.adopt(A, choice(model.node))
 
-    def adopt(self, A: np.ndarray, *models: NodeModel) -> bool:
+    def adopt(self, A: np.ndarray, *models: Model) -> bool:
         """Put ``models`` in place, and in A, the present graph; unless that makes a cycle."""
         B = _with(A, *models)
         if acyclic := all(self.possible(B, m.node)[[*m.parents]].all() for m in models):
@@ -103,14 +107,14 @@ class Search:
     def graph(self) -> np.ndarray:
         return _with(np.zeros((self.d, self.d), bool), *self.models)
 
-    def score(self, *models: NodeModel) -> float:
+    def score(self, *models: Model) -> float:
         return sum(model.evidence - self.penalty * len(model.parents) for model in models)
 
     def possible(self, A: np.ndarray, j: int) -> np.ndarray:
         """Boolean (d,): the nodes that may be parents of j, given the rest of A."""
         return self.known.allowed[:, j] & ~descendants(A | self.known.before, j)
 
-    def changed(self, model: NodeModel, *toggled: int, bar: float = -np.inf) -> NodeModel:
+    def changed(self, model: Model, *toggled: int, bar: float = -np.inf) -> Model:
         """``model`` with each of ``toggled`` added as a parent, or removed if it is one.
 
         A score below ``bar`` is of no interest, and may be understated.
@@ -121,13 +125,13 @@ class Search:
             fits[parents] = self.evidence.fit(parents, fits.get(parents, model), bar)
         return fits[parents]
 
-    def improved(self, model: NodeModel, possible: np.ndarray) -> NodeModel:
+    def improved(self, model: Model, possible: np.ndarray) -> Model:
         """Add and remove parents until neither helps."""
         while (better := self.shrunk(self.grown(model, possible))) is not model:
             model = better
         return model
 
-    def grown(self, model: NodeModel, possible: np.ndarray) -> NodeModel:
+    def grown(self, model: Model, possible: np.ndarray) -> Model:
         """Add parents one by one, and go back to the best model on the way.
 
         Parents that act jointly show little until most are in, so growth goes on through losses.
@@ -147,7 +151,7 @@ class Search:
             best = max(best, model, key=self.score)
         return best
 
-    def screened(self, model: NodeModel, possible: np.ndarray) -> np.ndarray:
+    def screened(self, model: Model, possible: np.ndarray) -> np.ndarray:
         """(d,): the z-score of each possible new parent, and -inf elsewhere."""
         z = self.screens[model.node].setdefault(model.parents, np.full(self.d, np.nan))
         z[[*model.parents]] = -np.inf
@@ -155,12 +159,12 @@ class Search:
             z[new] = self.evidence.screen(model, new)
         return np.where(possible, z, -np.inf)
 
-    def promising(self, model: NodeModel, possible: np.ndarray) -> list[int]:
+    def promising(self, model: Model, possible: np.ndarray) -> list[int]:
         z = self.screened(model, possible)
         candidates = np.flatnonzero(z > PROMISING_Z + crowding(self.d) / 2)
         return candidates[np.argsort(-z[candidates])[:TRIES]].tolist()
 
-    def shrunk(self, model: NodeModel) -> NodeModel:
+    def shrunk(self, model: Model) -> Model:
         """The best of ``model`` and those with one parent fewer."""
         free = [c for c in model.parents if not self.known.required[c, model.node]]
         smaller = [self.changed(model, c, bar=self.score(model)) for c in free]
@@ -171,7 +175,7 @@ class Search:
         A = self.graph()
         edges = [(i, j) for i, j in np.argwhere(A).tolist() if self.reversible(A, i, j)]
 
-        def removals(j: int) -> list[NodeModel]:
+        def removals(j: int) -> list[Model]:
             bar = self.score(self.models[j])
             return [self.changed(self.models[j], i, bar=bar) for i, effect in edges if effect == j]
 
@@ -181,7 +185,7 @@ class Search:
             self.screened(self.models[i], np.isin(range(self.d), effects))  # all in one pass
             return [(i, j) for j in effects if self.reversal_gain(i, j, at_most=True) > -NEAR_MISS]
 
-        def tried(edge: tuple[int, int]) -> tuple[NodeModel, ...]:
+        def tried(edge: tuple[int, int]) -> tuple[Model, ...]:
             near = A[edge] and self.reversible(A, *edge) and self.reversal_gain(*edge) > -NEAR_MISS
             return self.turned(A, *edge) if near else ()
 
@@ -210,7 +214,7 @@ class Search:
             return -loss
         return without + self.score(self.changed(cause, j, bar=now - without - NEAR_MISS)) - now
 
-    def turned(self, A: np.ndarray, i: int, j: int) -> tuple[NodeModel, NodeModel]:
+    def turned(self, A: np.ndarray, i: int, j: int) -> tuple[Model, Model]:
         """The models of i and j, once i → j is turned round and both have chosen parents anew."""
         A = A.copy()
         A[i, j], A[j, i] = False, True

@@ -12,24 +12,24 @@ import numpy as np
 from score.core.limits import MIN_ROWS
 from score.estimators.score_gp.flex.features import Columns, rank_features
 from score.estimators.score_gp.flex.regression_score import FittedNode, RegressionScore
+from score.estimators.score_gp.flex.verdicts import EVIDENCE_SHARE, LEAST_LEAD
 from score.estimators.score_gp.search import Search
 
-CLEAR_LEAD = 3.0  # nats, or 20 to 1
-MISFIT = 0.1
+ROUGH_SLACK = 7.0  # nats by which the rough evidence exceeds the exact one, about
 COMMON = 0.05  # Hidden causes are common if they have clearly won this many pairs for each edge.
 
 
-def find_confounded(search: Search, regressions: RegressionScore) -> np.ndarray:
+def find_confounded(search: Search[FittedNode], regressions: RegressionScore) -> np.ndarray:
     """Boolean (d, d): the confounded pairs. Their arrows are taken out of ``search``.
 
     A close call goes to the arrow, unless hidden causes have proved common in this table.
     """
     contest = Contest(search, regressions)
     if search.d > 2:  # With no third variable, a cause's noise is its value.
-        contest.replace_arrows(-CLEAR_LEAD)
+        contest.replace_arrows(-LEAST_LEAD)
         contest.add_unjoined_pairs()
         if contest.confounded.sum() / 2 >= max(2, COMMON * search.graph().sum()):
-            contest.replace_arrows(search.penalty, MISFIT)
+            contest.replace_arrows(search.penalty, EVIDENCE_SHARE)
             contest.add_unjoined_pairs()
     return contest.confounded
 
@@ -37,12 +37,14 @@ def find_confounded(search: Search, regressions: RegressionScore) -> np.ndarray:
 class Contest:
     """The graph of ``search``, and the pairs (d, d) found ``confounded`` so far."""
 
-    def __init__(self, search: Search, regressions: RegressionScore) -> None:
+    def __init__(self, search: Search[FittedNode], regressions: RegressionScore) -> None:
         self.search, self.regressions, self.columns = search, regressions, regressions.columns
         # In a variable of few values, much of the noise is the error of rounding its signal.
         self.eligible = np.outer(self.columns.continuous, self.columns.continuous)
+        # A hidden cause pays the same penalties as an arrow between its pair.
+        self.penalties = search.penalty + regressions.temper * regressions.penalties
         self.confounded = np.zeros((search.d, search.d), bool)
-        self._evidence: dict[frozenset[tuple[int, tuple[int, ...]]], float] = {}
+        self._evidence: dict[tuple[object, ...], list[float]] = {}
 
     def replace_arrows(self, least: float, share: float = 0.0) -> None:
         """Replace each arrow that leads a hidden cause by under ``least`` nats, weakest first.
@@ -62,10 +64,11 @@ class Contest:
 
     def add_unjoined_pairs(self) -> None:
         """Add the pairs with no arrow whose noises are dependent enough to pay the penalty."""
-        models, A, penalty = self.search.models, self.search.graph(), self.search.penalty
-        free = ~(A | A.T | self.confounded) & self.eligible
-        for i, j in np.argwhere(np.triu(free & (self.rough(models) > penalty + CLEAR_LEAD), 1)):
-            if self.evidence(models[i], models[j]) > penalty:
+        models, A = self.search.models, self.search.graph()
+        free = self.eligible & ~(A | A.T | self.confounded)
+        hopeful = self.rough(models) > self.penalties + ROUGH_SLACK
+        for i, j in np.argwhere(np.triu(free & hopeful, 1)).tolist():
+            if np.mean(self.evidence(models[i], models[j])) > self.penalties[i, j]:
                 self.confounded[i, j] = self.confounded[j, i] = True
 
     def lead(self, i: int, j: int, least: float, share: float) -> float:
@@ -73,13 +76,15 @@ class Contest:
         search, cause, effect = self.search, self.search.models[i], self.search.models[j]
         smaller = search.changed(effect, i, bar=search.score(effect))
         gain = effect.evidence - max(smaller.evidence, smaller.ceiling)
-        if gain - 2 * self.rough([cause, smaller])[0, 1] > least:
+        rough = self.rough([cause, smaller])[0, 1]
+        if rough < search.penalty + LEAST_LEAD or gain - 2 * rough > least:
             return np.inf
         without = self.without(i, j)
-        # Either account of the pair would pay the same penalties.
-        penalties = search.penalty + self.regressions.temper * self.regressions.penalties[i, j]
-        gain = search.score(effect) - search.score(without) + penalties
-        return gain * (1 - share * bool(cause.parents)) - self.evidence(cause, without)
+        gain = search.score(effect) - search.score(without) + self.penalties[i, j]
+        forward, backward = self.evidence(cause, without)
+        # A root's noise is its value, so whatever that explains is the arrow's too.
+        gain = gain * (1 - share) if cause.parents else max(gain, forward)
+        return gain - (forward + backward) / 2
 
     def without(self, i: int, j: int) -> FittedNode:
         """j without i. It may take those of i's parents that had reached it through i."""
@@ -87,9 +92,9 @@ class Contest:
         inherited = search.graph()[:, i] & search.known.allowed[:, j] & ~self.confounded[:, j]
         return search.grown(search.changed(search.models[j], i), inherited)
 
-    def evidence(self, a: FittedNode, b: FittedNode) -> float:
-        """For a hidden common cause of two fitted nodes, in nats."""
-        key = frozenset([(a.node, a.parents), (b.node, b.parents)])
+    def evidence(self, a: FittedNode, b: FittedNode) -> list[float]:
+        """In nats: what a's noise tells of b's, and what b's tells of a's."""
+        key = a.node, a.parents, b.node, b.parents
         if key not in self._evidence:
             unknown = self.columns.gaps[:, [a.node, b.node]].any(axis=1)
             unknown |= self.columns.inexact[:, [*a.parents, *b.parents]].any(axis=1)
@@ -106,11 +111,11 @@ class Contest:
         return -self.regressions.temper * n / 2 * np.log(np.maximum(1 - R2, 1e-9))
 
 
-def mutual_evidence(noises: np.ndarray, like: RegressionScore) -> float:
-    """The mean of what each column of ``noises`` (m, 2) gains from the other as its parent."""
+def mutual_evidence(noises: np.ndarray, like: RegressionScore) -> list[float]:
+    """What the second column of ``noises`` (m, 2) gains from the first as its parent, and back."""
     if len(noises) < MIN_ROWS:
-        return -np.inf
+        return [-np.inf, -np.inf]
     pair = RegressionScore(Columns(noises, np.zeros(2, bool)), like.scale, like.shape)
     pair.penalties[:] = 0
-    gains = [pair.regression(j, (1 - j,)).evidence - pair.root(j).evidence for j in (0, 1)]
-    return like.temper * float(np.mean(gains))
+    gains = [pair.regression(j, (1 - j,)).evidence - pair.root(j).evidence for j in (1, 0)]
+    return [like.temper * gain for gain in gains]

@@ -9,14 +9,15 @@ import numpy as np
 from score.core.limits import MIN_ROWS
 from score.estimators.score_gp.flex.features import Columns
 from score.estimators.score_gp.flex.process_score import ProcessScore
-from score.estimators.score_gp.flex.regression_score import RegressionScore
+from score.estimators.score_gp.flex.regression_score import FittedNode, RegressionScore
 from score.estimators.score_gp.search import Search
 
-MOST_ROWS = 2000
 
+def check_on_exact_rows(search: Search[FittedNode], regressions: RegressionScore, m: int) -> None:
+    """Remove from ``search`` the arrows that do not pay their share of the penalty there.
 
-def check_on_exact_rows(search: Search, regressions: RegressionScore) -> None:
-    """Remove from ``search`` the arrows that do not pay their share of the penalty there."""
+    At most m of those rows are used.
+    """
     columns = regressions.columns
 
     def surplus(i: int, j: int) -> float:
@@ -26,12 +27,14 @@ def check_on_exact_rows(search: Search, regressions: RegressionScore) -> None:
         if search.known.required[i, j] or not MIN_ROWS <= len(rows) < observed.sum():
             return np.inf
         family = [j, *others, i]
-        table = Columns(columns.X[np.ix_(rows[:MOST_ROWS], family)], columns.nominal[family])
+        table = Columns(columns.X[np.ix_(rows[:m], family)], columns.nominal[family])
         score = ProcessScore(RegressionScore(table, regressions.scale, regressions.shape))
         whole = score.fit(tuple(range(1, len(family))), score.root(0), -np.inf)
         gain = whole.evidence - score.fit(whole.parents[:-1], whole, -np.inf).evidence
-        return gain - search.penalty * table.n / min(observed.sum(), MOST_ROWS)
+        return gain - search.penalty * table.n / min(observed.sum(), m)
 
     for j in range(search.d):
-        while (weakest := min([(0.0, j), *((surplus(i, j), i) for i in search.models[j].parents)]))[0] < 0:
-            search.models[j] = search.changed(search.models[j], weakest[1])
+        while surpluses := {i: surplus(i, j) for i in search.models[j].parents}:
+            if surpluses[weakest := min(surpluses, key=surpluses.__getitem__)] >= 0:
+                break
+            search.models[j] = search.changed(search.models[j], weakest)

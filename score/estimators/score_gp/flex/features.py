@@ -35,7 +35,9 @@ class Columns:
     """
 
     def __init__(self, X: np.ndarray, categorical: np.ndarray) -> None:
-        self.X, self.gaps = X, np.isnan(X)
+        # A column that has no value in a subsample counts as constant.
+        self.X = X = np.where(np.isnan(X).all(axis=0), 0, X)
+        self.gaps = np.isnan(X)
         self.n, self.d = X.shape
         self.effects = [form(x) for form in (as_measured, as_ranked) for x in X.T]
         self.points = np.zeros((self.n, 2 * self.d), order="F")

@@ -16,7 +16,7 @@ END = 1e15  # stands for infinity, in standard deviations
 FENCE = 3.0  # widths of the central 90%, past which a value is pulled in for least squares
 WILD_FENCE = 1.0  # likewise, past which it is wild: five standard deviations of a Gaussian
 MOST_WILD = 0.03  # of the rows
-HEAP_ROOM = 1.0
+HEAP_ROOM = 1.0  # mean deviations, for a value that fills every row
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,10 @@ from score.estimators.score_gp.flex.likelihood import Residuals, residuals
 from score.estimators.score_gp.flex.scale import learn_scale
 
 # Flexible noise lets both directions fit almost alike, and then small misfits would decide. So its
-# gain over plain Gaussian noise counts at a little under its worth, which favours the plainer model.
+# gain over Gaussian noise counts at a little under its worth, which favours the plainer model.
 GAIN_WEIGHT = 0.9
-GAUSSIAN_CHI2 = 8.0
+GAUSSIAN_CHI2 = 8.0  # Below this, the smooth test finds no shape that could pay its cost.
+SIZE_TO_SIGMA = np.sqrt(np.pi / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Scaled:
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """The best noise: its log probability ``value`` after all costs, and each row's part (m,).
+    """The best noise: its log probability ``value`` after all costs, and each row's ``log_p``.
 
     variants (2, 2): the value with a constant or a learned scale, by a Gaussian or a learned shape.
     """
@@ -68,7 +69,7 @@ def scales(
     if learned is None:
         return [Scaled(constant, 0.0)]
     size, cost = learned
-    return [Scaled(constant, 0.0), Scaled(residuals(y, mean, size * 1.2533, extra), cost)]
+    return [Scaled(constant, 0.0), Scaled(residuals(y, mean, SIZE_TO_SIGMA * size, extra), cost)]
 
 
 def best_noise(y: Intervals, choices: Sequence[Scaled], shaped: bool) -> Noise:

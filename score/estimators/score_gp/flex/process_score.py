@@ -10,6 +10,7 @@ import numpy as np
 
 from score.core.limits import MIN_ROWS
 from score.estimators.score_gp.evidence import Evidence, Process
+from score.estimators.score_gp.flex.features import Columns
 from score.estimators.score_gp.flex.noise import best_noise, scales
 from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, FittedNode, RegressionScore
 from score.estimators.score_gp.flex.scale import scale_features
@@ -18,12 +19,12 @@ NOISE_SLACK = 5.0  # nats by which a process's noise may gain more than the regr
 # A process whose held-out errors have this many times the variance of its noise has learned the
 # rows by heart, as it can where some rows nearly repeat others.
 MEMORISING = 5.0
-BLUR = 0.05
+BLUR = 0.05  # of the errors' standard deviation
 
 
 @dataclass(frozen=True, eq=False)
 class ProcessNode(FittedNode):
-    """``used`` says that the fit is the process's. ``gain``: its evidence over the process's own."""
+    """``used`` says that the fit is the process's. ``gain`` is what the noise adds to a process."""
 
     process: Process | None = None
     used: bool = False
@@ -76,9 +77,9 @@ class ProcessScore:
     def _with_noise(self, process: Process, regression: Fit, rows: np.ndarray) -> Fit:
         """The process on ``rows``. Where a parent is missing, the regression predicts."""
         y, points = self.columns.effects[process.node], self.columns.points[rows, process.node]
-        scaled, shaped = self.regressions.learns(process.node)
+        scaled, shaped = self.regressions.learns(process.node % self.columns.d)
         parents = process.parents if scaled else ()
-        groups = scale_features(self.columns, parents, y.rows, regression.smooth)
+        groups = scale_features(self.columns, parents, y.rows)(regression.smooth)
 
         def scored(errors: np.ndarray, v: np.ndarray, least: float) -> tuple[Fit, bool]:
             sigma2 = np.mean(errors**2 / v) + 1e-12
@@ -104,14 +105,14 @@ class ProcessScore:
         # A process's Gaussian evidence can be large merely because it has fitted an outlier.
         return scored(*self.processes.leave_one_out(process), PARENT_COST * len(process.parents))[0]
 
-    def predict(self, process: Process, inputs: np.ndarray) -> np.ndarray:
-        """The process's function on all ``inputs`` (N, d), whose first rows are this object's."""
-        f = self.processes.predict(process, inputs)
+    def predict(self, process: Process, whole: Columns) -> np.ndarray:
+        """The process's function (N,) on the ``whole`` table, whose first rows are this one's."""
+        f = self.processes.predict(process, whole.inputs())
         # Over tied parents, the row with the highest value has the lowest held-out prediction. A
         # little noise hides those small differences, which would give the values away.
         size = BLUR * self.processes.leave_one_out(process)[0].std()
         f[: self.columns.n] += size * np.random.default_rng(0).normal(size=self.columns.n)
-        return f
+        return np.where(whole.gaps[:, process.parents].any(axis=1), 0, f)
 
     def screen(self, model: ProcessNode, candidates: np.ndarray) -> np.ndarray:
         """By both models, unless the process is far ahead."""

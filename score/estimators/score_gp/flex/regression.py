@@ -69,10 +69,10 @@ def regress(
     z, w = y.y, np.ones(m)
     fit = ridge(design, z, w, 5, None, intercepts)
     sigma = np.full(m, np.sqrt(fit.sigma2 + y.hidden_variance))
+    scale_groups = scale_features(columns, parents if scaled else (), rows)
     for round_ in range(rounds):
-        groups = scale_features(columns, parents if scaled else (), rows, fit.mean)
         unknown = fit.variance + _unseen_variance(design.F, fit.beta, gaps)
-        choices = scales(y, fit.held_out, sigma, unknown, groups)
+        choices = scales(y, fit.held_out, sigma, unknown, scale_groups(fit.mean))
         r = choices[-1].residuals
         precision = np.maximum(r.inlier, 1e-6) * r.information / r.spread**2
         last, w = w, fit.sigma2 * precision / np.maximum(1 - precision * fit.variance, 1e-9)

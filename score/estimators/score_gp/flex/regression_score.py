@@ -15,12 +15,11 @@ from score.estimators.score_gp.flex.regression import regress
 from score.estimators.score_gp.flex.ridge import explained
 from score.estimators.score_gp.search import NodeModel
 
-WARP_COST = 5.0  # nats
+WARP_COST = 30.0  # nats. A warp lets either direction fit, so it must be well earned.
 PARENT_COST = 2.0  # A regression can switch a parent off for nothing, where a process pays this.
-LEAST_PLAIN_GAIN = 3.0
+LEAST_PLAIN_GAIN = 3.0  # nats that parents must bring under Gaussian noise
 SCREEN_FEATURES = 5
-SKETCH = 2
-WS = False
+SKETCH_ROUNDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +32,7 @@ class Fit:
     log_p (n,): each row's held-out log probability.
     mean (n,): each row's held-out prediction. weight (n,): one over that prediction's spread.
     E (n, r): standardised residuals, one column for a number and one for each further level.
+    smooth: a regression's fit on the observed rows. optimism: as in ``Regression``.
     """
 
     evidence: float
@@ -93,11 +93,11 @@ class RegressionScore:
         return self._fits[node, parents]
 
     def sketch(self, node: int, parents: tuple[int, ...]) -> float:
-        """A rough evidence at a fraction of the cost: one round of the fit, and no warp."""
+        """A rough evidence at a fraction of the cost: a short fit, and no warp."""
         if not parents or self.columns.nominal[node]:
             return self.regression(node, parents).evidence
         if (node, parents) not in self._sketches:
-            fit = regress(self.columns, node, parents, (), *self.learns(node), rounds=SKETCH)
+            fit = regress(self.columns, node, parents, (), *self.learns(node), rounds=SKETCH_ROUNDS)
             cost = PARENT_COST * len(parents) + self.penalties[parents, node].sum()
             self._sketches[node, parents] = fit.evidence - cost
         return self._sketches[node, parents]
@@ -112,7 +112,7 @@ class RegressionScore:
             return self._widened(evidence, node, np.full((2, 2), evidence), log_p, 0.0, 1.0, E)
 
         def fitted(target: int) -> Fit:
-            found = regress(columns, target, parents, extra, *self.learns(target))
+            found = regress(columns, target, parents, extra, *self.learns(node))
             fit = self.finished(target, found.noise, found.optimism)
             return replace(fit, smooth=found.mean.astype("f4"), optimism=found.optimism)
 
@@ -121,10 +121,10 @@ class RegressionScore:
             return fit.or_else(fitted(columns.d + node))
         return fit
 
-    def learns(self, target: int) -> tuple[bool, bool]:
+    def learns(self, node: int) -> tuple[bool, bool]:
         """Whether to learn the scale and the shape. Two values can show neither."""
-        enough = self.columns.levels[target % self.columns.d] > 2
-        return self.scale and enough, self.shape and enough and (WS or target < self.columns.d)
+        enough = self.columns.levels[node] > 2
+        return self.scale and enough, self.shape and enough
 
     def finished(self, target: int, noise: Noise, optimism: float) -> Fit:
         """The fit of any model of the mean that has this noise, and this optimism in nats."""

@@ -1,6 +1,6 @@
 """The scale of the noise as a function of the parents, learned from the residuals' sizes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -20,16 +20,20 @@ WIDEST = 4.0  # log σ stays within this of its mean.
 
 
 def scale_features(
-    columns: Columns, parents: Sequence[int], rows: np.ndarray | slice, mean: np.ndarray
-) -> list[np.ndarray]:
-    """Groups (m, q) on ``rows``: each parent's own, their products, and the fitted mean's.
+    columns: Columns, parents: Sequence[int], rows: np.ndarray | slice
+) -> Callable[[np.ndarray], list[np.ndarray]]:
+    """The groups (m, q) for a fitted mean (m,): each parent's own, their products, and the mean's.
 
     The last is there because noise often grows with the signal.
     """
     groups = [columns.bounded[c][rows] for c in parents]
     if 1 < len(parents) <= MOST_QUADRATIC:
         groups.append(quadratic(np.hstack([F[:, :1] for F in groups])) / 2)
-    return [*groups, rank_features(mean)] if len(parents) > 1 and mean.var() > 0.1 else groups
+
+    def at(mean: np.ndarray) -> list[np.ndarray]:
+        return [*groups, rank_features(mean)] if len(parents) > 1 and mean.var() > 0.1 else groups
+
+    return at
 
 
 def learn_scale(size: np.ndarray, groups: Sequence[np.ndarray]) -> tuple[np.ndarray, float] | None:

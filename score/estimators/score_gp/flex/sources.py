@@ -1,11 +1,12 @@
 """Choose between a parent that is nearly a function of other variables, and those variables."""
 
+from score.estimators.score_gp.flex.regression_score import FittedNode
 from score.estimators.score_gp.search import Search
 
 DETERMINED = 1.0  # nats a row that its own parents explain: 86% of a Gaussian's variance
 
 
-def prefer_sources(search: Search, n: int) -> None:
+def prefer_sources(search: Search[FittedNode], n: int) -> None:
     """Put a parent's own parents in its place, where that loses less than one edge's penalty.
 
     A sensor's reading predicts almost as well as what it reads, so the evidence leaves the choice

@@ -10,16 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from score.core.graphs import reachable
-from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, RegressionScore
+from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, FittedNode, RegressionScore
 from score.estimators.score_gp.search import NEAR_MISS, Z_MARGIN, Search
 
 LEAST_LEAD = 3.0  # nats, or 20 to 1
-EVIDENCE_SHARE = 0.1
+EVIDENCE_SHARE = 0.1  # of an arrow's evidence, which the model's errors may account for
 STANDARD_ERRORS = 1.5
-MISFIT_FACTOR = 10.0
+MISFIT_FACTOR = 10.0  # times the root mean square of the shortfalls
 NEAR_COPY = 0.7  # nats a row that two columns share: three quarters of a Gaussian's variance
 SMOOTH_SHARE = 0.75  # of a node's evidence, which regressions must reach to judge its arrows
-LOG = {}
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,12 @@ class Leads:
     shortfall: float | None = None
 
 
-def settled_arrows(search: Search, regressions: RegressionScore) -> np.ndarray:
+def settled_arrows(search: Search[FittedNode], regressions: RegressionScore) -> np.ndarray:
     """Boolean (d, d), for the graph of ``search``. ``regressions`` are on the same rows."""
     A, known = search.graph(), search.known
     leads = {(i, j): _leads(search, regressions, A, i, j) for i, j in np.argwhere(A).tolist()}
     shortfalls = [lead.shortfall for lead in leads.values() if lead.shortfall is not None]
     misfit = MISFIT_FACTOR * np.sqrt(np.mean(np.square(shortfalls or [0])))
-    LOG["misfit"] = round(misfit)
     firm, possible, directed, alone = np.zeros((4, *A.shape), bool)
     for edge, lead in leads.items():
         firm[edge], possible[edge] = lead.edge > misfit, not lead.shortfall
@@ -58,10 +56,10 @@ def settled_arrows(search: Search, regressions: RegressionScore) -> np.ndarray:
         settled = settled | implied
 
 
-def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, j: int) -> Leads:
+def _leads(search: Search[FittedNode], regressions: RegressionScore, A: np.ndarray, i: int, j: int) -> Leads:
     cause, effect, temper = search.models[i], search.models[j], regressions.temper
-    likeness = np.where(search.possible(A, j) & ~A[:, j], regressions.shared[i], 0)
-    copies = [k for k in np.argsort(-likeness)[:3] if likeness[k] > NEAR_COPY * regressions.columns.n]
+    shared = regressions.shared[i] / regressions.columns.n * (search.possible(A, j) & ~A[:, j])
+    copies = [k for k in np.argsort(-shared)[:3].tolist() if shared[k] > NEAR_COPY]
 
     # Among joint parents the effect says little of any one, and then no fit is needed.
     without = search.changed(effect, i, bar=search.score(effect) - NEAR_MISS)
@@ -95,7 +93,7 @@ def _leads(search: Search, regressions: RegressionScore, A: np.ndarray, i: int, 
 
     others = *cause.parents, *without.parents
     chain = reversal - max(free(j, *others) - free(j, *without.parents), 0)
-    if not all(_is_smooth(regressions, model.node, model.parents, model.fit) for model in (cause, effect)):
+    if not (_is_smooth(cause, regressions) and _is_smooth(effect, regressions)):
         return Leads(edge, reversal, chain)
     loss = free(i, *others, j) + free(j, *others) - free(i, *others) - free(j, *others, i)
     return Leads(edge, reversal, chain, loss if loss > LEAST_LEAD else 0.0)
@@ -107,6 +105,6 @@ def _error(first: list[Fit], second: list[Fit], temper: float) -> float:
     return STANDARD_ERRORS * np.std(rows, dtype=float) * np.sqrt(temper * np.size(rows))
 
 
-def _is_smooth(regressions: RegressionScore, node: int, parents: tuple[int, ...], fit: Fit) -> bool:
-    root = regressions.regression(node, ()).evidence
-    return regressions.regression(node, parents).evidence - root >= SMOOTH_SHARE * (fit.evidence - root)
+def _is_smooth(model: FittedNode, regressions: RegressionScore) -> bool:
+    root, smooth = (regressions.regression(model.node, P).evidence for P in ((), model.parents))
+    return smooth - root >= SMOOTH_SHARE * (model.fit.evidence - root)
