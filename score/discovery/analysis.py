@@ -133,10 +133,7 @@ def discover(
     methods.check_options(options)
     plugin, own_options = methods.plugins[0], methods.options_per_method(options)
 
-    group = [group] if isinstance(group, str) else list(group or ())
-    wanted = (
-        None if columns is None else [*([columns] if isinstance(columns, str) else columns), *group]
-    )
+    wanted = None if columns is None else [*table.listed(columns), *table.listed(group)]
     frame, every_name, notes = table.select_columns(data, wanted, exclude)
     prior = named_prior(prior, every_name)
     for name in methods.not_accepting("prior") if prior else ():
@@ -146,7 +143,7 @@ def discover(
         table.chosen_names(group, labels, every_name),
         table.chosen_names(categorical, labels, every_name),
         missing,
-        skipped_steps(as_is or (), every_name),
+        skipped_steps(table.listed(as_is), every_name),
         prior or Prior(),
         standardize,
         Abilities.of(methods),

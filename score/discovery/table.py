@@ -35,11 +35,17 @@ def select_columns(
     return data.iloc[:, chosen], [*names, *data.attrs.get("left_out", ())], notes
 
 
+def listed(option: Any) -> list[str]:
+    """An option that is None, one column's label or several, as a list."""
+    several = np.iterable(option) and not isinstance(option, str)
+    return [] if option is None else list(map(str, option if several else [option]))
+
+
 def chosen_names(
-    words: str | Iterable[object] | None, names: Sequence[str], every_name: Sequence[str]
+    option: str | Iterable[object] | None, names: Sequence[str], every_name: Sequence[str]
 ) -> list[str]:
     """The columns that an option lists, which must be among the ``names`` in use."""
-    found = list(dict.fromkeys(split_names(words or (), every_name)))
+    found = list(dict.fromkeys(split_names(listed(option), every_name)))
     for name in found:
         if name not in names:
             left_out = f"{name!r} is named as a group or a category, but it is left out"

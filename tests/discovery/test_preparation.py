@@ -72,6 +72,13 @@ def test_groups_are_found_by_what_they_shift(rng):
     assert draft.columns["unit"].is_category and draft.fired <= {"groups", "categories"}
 
 
+def test_a_common_code_in_the_middle_is_no_fill():
+    rng = np.random.default_rng(0)
+    clinic = rng.choice([*range(1, 16), *[8] * 9], 600)
+    frame = tables.clean(rng, noise=rng.normal(size=(5, 16))[:, clinic] + rng.normal(size=(5, 600)))
+    assert draft_of(frame.assign(clinic=clinic)).columns["clinic"].seen.all()
+
+
 @fresh(15)
 def test_series_get_their_past(rng):
     draft = draft_of(with_gaps(tables.series(rng), rng))

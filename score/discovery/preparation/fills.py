@@ -12,7 +12,7 @@ ERRORS = 3.0
 
 
 def mark_fills(draft: Draft) -> None:
-    """A round value, such as 40 hours, may be a true heap. It must be unrelated to the rest too."""
+    """A round value or a whole number may be a true heap, so it must be unrelated to the rest."""
     suspects, plain = {}, set()
     for name, column in draft.numbers("fills").items():
         place = _off_grid(column) or lone_spike(column)
@@ -23,7 +23,7 @@ def mark_fills(draft: Draft) -> None:
         unit = resolution(np.unique(rest))
         if _is_central(value, rest, unit):
             suspects[name] = [value]
-            if not _is_round(value, unit, rest.std()):
+            if not (column.is_whole or _is_round(value, unit, rest.std())):
                 plain.add(name)
     fills = {
         name: values

@@ -54,7 +54,7 @@ class Request:
 def skipped_steps(words: Iterable[str], names: Sequence[str]) -> set[tuple[str, str | None]]:
     """Read ``as_is``: words such as "repeats", "codes,fills", "codes:age" and "all"."""
     skipped: set[tuple[str, str | None]] = set()
-    for word in [words] if isinstance(words, str) else map(str, words):
+    for word in words:
         first, _, rest = word.partition(":")
         whole = "," not in first and match_name(rest, names) in names  # a name may hold a comma
         for part in [word] if whole else word.split(","):
