@@ -142,6 +142,10 @@ LOOKALIKES = {
     ),
     "counts": lambda f, rng: f.assign(y=rng.poisson(np.exp(f.y / 10 - 3))),
     "a scale from -1": lambda f, rng: f.assign(y=pd.qcut(f.y, 4, labels=False) - 1),
+    "whole numbers of both signs": lambda f, rng: (
+        (f - f.mean()).div(f.std()).round() + [0, 1, 1, 2, 0]
+    ),
+    "a sharp peak": lambda f, rng: f.assign(u=rng.laplace(0, 1.3, len(f)).round() * 0.7),
     "ratings": lambda f, rng: ((f - f.mean()) / f.std()).round().clip(-2, 2) + 3,
     "a close fit": lambda f, rng: f.assign(z=f.a + f.u + rng.normal(0, 0.1, len(f))),
     "rare flags": lambda f, rng: f.assign(p=f.u > 68, q=f.v > 24, r=f.b > 36),

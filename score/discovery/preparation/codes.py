@@ -35,6 +35,8 @@ def mark_codes(draft: Draft) -> None:
         if found:
             suspects[name] = sorted(set(found))
             customary[name] = [v for v in suspects[name] if _is_customary(v, found, rest[0])]
+            if column.is_whole and found == [-1] and rest[0] == 0:  # it may be a value of a scale
+                customary[name] = []
     codes = {}
     for name, values in suspects.items():
         column, others = draft.columns[name], sorted({*values} - {*customary[name]})
@@ -66,16 +68,28 @@ def _at_end(column: Column, sign: int) -> list[float]:
         # Heaps are ordinary in a column of few values, or of many ties.
         if not (customary or heaped and len(rest) >= FEW_VALUES):
             continue
-        if counts[:k].sum() == 1 and 10 < outer[0] < 99:  # one row at 88 is as likely a long tail
+        if counts[:k].sum() == 1 and abs(outer[0]) < 99:  # one row at 9 or 88 may be a long tail
             continue
         places = sign * (values[k - 1 :] / 2 - values[k - 1] / 2)  # halved, so as not to overflow
-        # A lone negative code can lie right next to counts or amounts that start at 0.
-        negative = outer[-1] < 0 <= rest.min() and rest.max() >= 3 and len(rest) > 3
-        if customary and negative and counts[:k].sum() >= 2 * MIN_HEAP:
+        if customary and sign == 1 and _is_below_amounts(column, k):
             return outer
-        if _stands_apart(places, counts[k:], counts[:k].sum(), customary or outer[-1] == 0):
+        if _stands_apart(places, counts[k:], counts[:k].max(), customary or outer[-1] == 0):
             return outer
     return []
+
+
+def _is_below_amounts(column: Column, k: int) -> bool:
+    """Whether the k lowest values are negative heaps, right below amounts that start at 0."""
+    values, counts = column.distinct, column.counts
+    if not (values[k - 1] < 0 <= values[k] and len(values) > k + 3 and counts[:k].sum() >= 10):
+        return False
+    if not column.is_whole:
+        return True
+    # Whole numbers may just have a tail that ends at -1. Their other tail would be as short.
+    mirror = 2 * (counts @ values) / counts.sum() - (values[0] - 0.5)
+    return bool(
+        k == 1 and counts[values > mirror].sum() >= MIN_HEAP and 3 * counts[0] < counts.sum()
+    )
 
 
 def _stands_apart(places: np.ndarray, counts: np.ndarray, size: int, expected: bool) -> bool:

@@ -12,7 +12,7 @@ ERRORS = 3.0
 
 
 def mark_fills(draft: Draft) -> None:
-    """A round value or a whole number may be a true heap, so it must be unrelated to the rest."""
+    """A round value, or one on a coarse grid, may be a true heap, so it must also be unrelated."""
     suspects, plain = {}, set()
     for name, column in draft.numbers("fills").items():
         place = _off_grid(column) or lone_spike(column)
@@ -23,7 +23,7 @@ def mark_fills(draft: Draft) -> None:
         unit = resolution(np.unique(rest))
         if _is_central(value, rest, unit):
             suspects[name] = [value]
-            if not (column.is_whole or _is_round(value, unit, rest.std())):
+            if not (_is_on_grid(column, place) or _is_round(value, unit, rest.std())):
                 plain.add(name)
     fills = {
         name: values
@@ -40,6 +40,13 @@ def _off_grid(column: Column) -> int | None:
     if len(odd) != 1 or not 0 < (place := int(odd[0])) < len(values) - 1:
         return None
     return place if column.counts[place] >= MIN_HEAP and values[place] % 1 != 0.5 else None
+
+
+def _is_on_grid(column: Column, place: int) -> bool:
+    """Whether the values are whole, or this one lies midway between two other heaps."""
+    steps = np.diff(column.distinct[place - 1 : place + 2])
+    heaps = column.counts[[place - 1, place + 1]].min() > 0.01 * column.counts.sum()
+    return column.is_whole or bool(heaps and np.isclose(*steps, atol=0))
 
 
 def _is_central(value: float, rest: np.ndarray, unit: float) -> bool:

@@ -12,9 +12,14 @@ def formula(found: Identity, computed: int, X: np.ndarray, names: Sequence[str])
     members, words = found.members, [repr(names[j]) for j in found.members]
     V = X[:, members]
     V = V[np.isfinite(V).all(axis=1)]
+    if found.inverted is not None:
+        k = members.index(found.inverted)
+        V, words[k] = V[V[:, k] != 0], f"1 / {words[k]}"
+        V[:, k] = 1 / V[:, k]
     if found.product:
         a, b = (members.index(j) for j in found.product)
-        return f"{words[a]} × {words[b]} = {_sum(found.weights, V, V[:, a] * V[:, b], words)}"
+        left = f"{words[a]} × {words[b]}".replace(" × 1 / ", " / ", found.inverted is not None)
+        return f"{left} = {_sum(found.weights, V, V[:, a] * V[:, b], words)}"
     k = members.index(computed)
     w, parts = np.delete(-found.weights / found.weights[k], k), words[:k] + words[k + 1 :]
     if not found.logarithmic:
@@ -31,8 +36,11 @@ def formula(found: Identity, computed: int, X: np.ndarray, names: Sequence[str])
 
 def _sum(weights: np.ndarray, V: np.ndarray, y: np.ndarray, words: Sequence[str]) -> str:
     """y (n,) as a weighted sum of the columns of V (n, k), with any constant that it needs."""
-    w = np.array([_tidy(weight) for weight in weights])
-    w[abs(w) * V.std(axis=0) < 0.002 * y.std()] = 0
+    shares = abs(weights) * V.std(axis=0) / y.std()
+    w = np.array([_tidy(weight) for weight in weights]) * (shares > 0.002)
+    plain = np.array([float(f"{weight:.1g}") for weight in weights]) * (shares > 0.05)
+    if np.median(abs(_centred(y - V @ plain))) < 1.2 * np.median(abs(_centred(y - V @ w))):
+        w = plain
     constant = np.median(y - V @ w)
     terms = [
         (c, f"{abs(c):g} × " * int(abs(c) != 1) + word)
@@ -43,6 +51,10 @@ def _sum(weights: np.ndarray, V: np.ndarray, y: np.ndarray, words: Sequence[str]
         terms.append((constant, f"{abs(_tidy(constant)):g}"))
     terms.sort(key=lambda term: term[0] < 0)
     return " ".join(f"{'-' if c < 0 else '+'} {text}" for c, text in terms).removeprefix("+ ")
+
+
+def _centred(x: np.ndarray) -> np.ndarray:
+    return x - np.median(x)
 
 
 def _tidy(value: float) -> float:

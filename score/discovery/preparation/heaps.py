@@ -10,7 +10,8 @@ from score.core.errors import listing
 from score.discovery.preparation.draft import Column, Draft
 
 MIN_HEAP = 5  # rows
-SPIKE_RATIO = 2  # times the rows of any of the two values on either side
+SPIKE_RATIO = 1.6  # times the rows of any of the two values on either side
+FLANKS = 0.6
 SPIKE_LEVEL = 1e-4  # over a column's values
 RELATED_LEVEL = 0.001  # over the other columns
 
@@ -27,7 +28,10 @@ def lone_spike(column: Column) -> int | None:
     padded = np.pad(inner, 2)
     neighbours = np.array([padded[k : k + len(inner)] for k in (0, 1, 3, 4)])
     around, usual = neighbours.max(axis=0), neighbours.sum(axis=0) / (neighbours > 0).sum(axis=0)
-    places = np.flatnonzero((inner >= MIN_HEAP) & (inner > SPIKE_RATIO * around))
+    # On a coarse grid, the top of a sharp peak stands out too. Its flanks then fall steeply.
+    near, far = neighbours[1] + neighbours[2], neighbours[0] + neighbours[3]
+    peak = (near > 0.05 * counts.sum()) & (far < FLANKS * near)
+    places = np.flatnonzero((inner >= MIN_HEAP) & (inner > SPIKE_RATIO * around) & ~peak)
     p = stats.poisson.sf(inner[places] - 1, usual[places])
     places = places[p < SPIKE_LEVEL / (1 + np.sum(inner > 1))]
     if not len(places):

@@ -1,12 +1,14 @@
 """Search for columns that satisfy an equation, up to their rounding.
 
-There are three forms. A linear one covers sums, differences and means. One that is linear in the
+There are four forms. A linear one covers sums, differences and means. One that is linear in the
 logarithms covers products, ratios and powers. One with a single product of two columns among linear
-terms covers the like of a · b + c, and 100 (a - b) / a.
+terms covers the like of a · b + c, and 100 (a - b) / a. The same with one column inverted covers
+a share, a / (a + b).
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -19,6 +21,7 @@ MOST_TERMS = 30
 # Values in steps of more standard deviations than this are taken as exact, not as rounded. Whole
 # numbers are often counts or settings, so for them it is half as much.
 FINE = 0.2
+COARSE = 0.5  # the same, for the one column that an equation is solved for
 SLACK = 1.25  # times the error that rounding would leave
 EXCEPTIONS = 0.05  # the share of rows that may break the equation, as typing errors do
 _PROMISING = 0.2  # the median residual, in standard deviations, that is worth a closer look
@@ -28,9 +31,10 @@ _PROMISING = 0.2  # the median residual, in standard deviations, that is worth a
 class Identity:
     """Σ weights · f(members) + constant = 0, or else the ``product`` of two of the members.
 
-    f is log |x| if ``logarithmic``, and else x. On the rows that obey the equation, ``residuals``
-    (n,) are its misses, and ``errors`` (n, members) the standard deviation that each member's
-    rounding would give them. ``exact`` says that the misses are nil.
+    f is log |x| if ``logarithmic``, 1 / x for the member that is ``inverted``, and else x.
+    On the rows that obey the equation, ``residuals`` (n,) are its misses, and ``errors``
+    (n, members) the standard deviation that each member's rounding would give them. ``exact`` says
+    that the misses are nil.
     """
 
     members: list[int]
@@ -41,27 +45,34 @@ class Identity:
     residuals: np.ndarray
     errors: np.ndarray
     exact: bool
+    inverted: int | None = None
 
 
 class _View:
     """The columns of X (n, d), or their logarithms, as Z = (x - centre) / scale.
 
-    ``errors`` (n, d) are the standard deviations of Z's rounding.
+    The columns from ``inverted`` on are taken as 1 / x.
+    ``errors`` (n, d) are the standard deviations of Z's rounding, and ``fine`` (d,) marks the
+    columns whose steps are FINE.
     """
 
-    def __init__(self, X: np.ndarray, logarithmic: bool) -> None:
-        self.logarithmic = logarithmic
+    def __init__(self, X: np.ndarray, logarithmic: bool, inverted: int) -> None:
+        self.logarithmic, self.fine = logarithmic, np.zeros(X.shape[1], bool)
         self.Z, self.errors = np.full(X.shape, np.nan), np.zeros(X.shape)
         self.centre, self.scale = np.zeros(X.shape[1]), np.ones(X.shape[1])
         for j, column in enumerate(X.T):
-            rows = np.flatnonzero(np.isfinite(column) & ((column != 0) | (not logarithmic)))
+            least = 1e-50 if logarithmic or j >= inverted else 0
+            rows = np.flatnonzero(abs(column) >= least)
             if len(rows) < MIN_ROWS or abs(column[rows]).max() > 1e100:
                 continue
             x, steps = column[rows], rounding_steps(column[rows])
-            whole = not (x % 1).any()
-            steps *= np.median(steps) <= (FINE / 2 if whole else FINE) * x.std()
+            size = np.median(steps) / max(x.std(), 1e-300)
+            self.fine[j] = size <= (FINE if (x % 1).any() else FINE / 2)
+            steps *= size <= COARSE
             if logarithmic:
                 x, steps = np.log(abs(x)), steps / abs(x)
+            elif j >= inverted:
+                x, steps = 1 / x, steps / x**2
             low, middle, high = central_range(np.sort(x))
             ordinary = (abs(x - middle) <= OUTLIER * (high - low)) | (high == low)
             rows, x, steps = rows[ordinary], x[ordinary], steps[ordinary]
@@ -76,9 +87,10 @@ class _View:
         """The columns most correlated with j, and the rows (n,) where none of them has a gap."""
         chosen: list[int] = []
         rows = self.seen[:, j]
-        for i in np.argsort(-self.closeness[j], kind="stable")[: 4 * MOST_TERMS].tolist():
+        order = np.argsort(-self.closeness[j], kind="stable")
+        for i in order[usable[order]][: 4 * MOST_TERMS].tolist():
             fewer = rows & self.seen[:, i]
-            if i != j and usable[i] and fewer.sum() >= 2 * len(chosen) + MIN_ROWS:
+            if fewer.sum() >= 2 * len(chosen) + MIN_ROWS:
                 chosen, rows = [*chosen, i], fewer
         chosen = chosen[:MOST_TERMS]
         return chosen, self.seen[:, [j, *chosen]].all(axis=1)
@@ -89,12 +101,18 @@ def find_identities(X: np.ndarray, retire: Callable[[Identity], int]) -> None:
 
     That names one member, which is left out from then on, so that no equation is found twice.
     """
-    usable = np.ones(X.shape[1], bool)
-    plain = _View(X, logarithmic=False)
-    for view, products in ((plain, False), (_View(X, logarithmic=True), False), (plain, True)):
-        for j in range(X.shape[1]):
-            while usable[j] and (found := next(_identities_of(j, view, usable, products), None)):
-                usable[retire(found)] = False
+    d = X.shape[1]
+    plain, usable = _View(np.hstack([X, X]), False, d), np.arange(2 * d) < d
+    forms = [(plain, False, 0), (_View(X, True, d), False, 0), (plain, True, 0), (plain, True, d)]
+    for (view, products, shift), j in product(forms, range(d)):
+        while usable[j]:
+            others = usable & (np.arange(2 * d) != j)
+            if not (found := next(_identities_of(j + shift, view, others, products), None)):
+                break
+            if shift and found.product:
+                members = [i % d for i in found.members]
+                found = replace(found, members=members, product=(found.product[0], j), inverted=j)
+            usable[retire(found)] = False
 
 
 def _identities_of(j: int, view: _View, usable: np.ndarray, products: bool) -> Iterator[Identity]:
@@ -132,16 +150,19 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
     Z, weights = view.Z[:, members][rows], np.ones(len(y))
     # A column that is nearly always at one value can be matched by chance.
     rarest = min(len(z) - np.unique(z, return_counts=True)[1].max() for z in Z.T)
-    if rarest < len(members) + 10 or len(np.unique(Z, axis=0)) < len(members) + 3:
+    # So can a few distinct rows, and more easily by a form that is not a plain sum.
+    needed = len(members) * (6 if view.logarithmic or len(factors) == 2 else 1) + 3
+    if rarest < len(members) + 10 or len(np.unique(Z, axis=0)) < needed:
         return None
     places = [members.index(i) for i in factors]
+    rounded = view.fine[members] | [[i] == factors for i in members]
     for _ in range(2):  # the second fit weighs each row by its rounding error
         fitted = _solve(design * weights[:, None], y * weights)
         w = np.zeros(len(members))
         w[np.searchsorted(members, terms)] = fitted[:-1]
         slopes = np.tile(w, (len(y), 1))
         slopes[:, places] -= Z[:, places[::-1]] if len(factors) == 2 else 1
-        errors = abs(slopes) * view.errors[:, members][rows]
+        errors = rounded * abs(slopes) * view.errors[:, members][rows]
         weights = 1 / np.sqrt((errors**2).sum(axis=1) + COLLINEAR**2)
     residuals = y - design @ fitted
     if np.mean((residuals * weights) ** 2) > SLACK**2:
@@ -151,13 +172,13 @@ def _confirmed(view: _View, factors: list[int], terms: list[int]) -> Identity | 
     if len(factors) == 1:
         w[places] = -1
     w = w / scale
-    constant, product = fitted[-1] - w @ centre, None
+    constant, pair = fitted[-1] - w @ centre, None
     if len(factors) == 2:  # undo the product's centring and scaling
         w, constant = w * scale[places].prod(), constant * scale[places].prod()
         w[places] += centre[places[::-1]]
-        constant, product = constant - centre[places].prod(), (min(factors), max(factors))
+        constant, pair = constant - centre[places].prod(), (min(factors), max(factors))
     exact = bool(residuals.std() < COLLINEAR)
-    return Identity(members, w, constant, view.logarithmic, product, residuals, errors, exact)
+    return Identity(members, w, constant, view.logarithmic, pair, residuals, errors, exact)
 
 
 def _obeying_rows(
