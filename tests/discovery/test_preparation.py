@@ -72,6 +72,13 @@ def test_groups_are_found_by_what_they_shift(rng):
     assert draft.columns["unit"].is_category and draft.fired <= {"groups", "categories"}
 
 
+def test_a_common_code_in_the_middle_is_no_fill():
+    rng = np.random.default_rng(0)
+    clinic = rng.choice([*range(1, 16), *[8] * 9], 600)
+    frame = tables.clean(rng, noise=rng.normal(size=(5, 16))[:, clinic] + rng.normal(size=(5, 600)))
+    assert draft_of(frame.assign(clinic=clinic)).columns["clinic"].seen.all()
+
+
 @fresh(15)
 def test_series_get_their_past(rng):
     draft = draft_of(with_gaps(tables.series(rng), rng))
@@ -135,6 +142,10 @@ LOOKALIKES = {
     ),
     "counts": lambda f, rng: f.assign(y=rng.poisson(np.exp(f.y / 10 - 3))),
     "a scale from -1": lambda f, rng: f.assign(y=pd.qcut(f.y, 4, labels=False) - 1),
+    "whole numbers of both signs": lambda f, rng: (
+        (f - f.mean()).div(f.std()).round() + [0, 1, 1, 2, 0]
+    ),
+    "a sharp peak": lambda f, rng: f.assign(u=rng.laplace(0, 1.3, len(f)).round() * 0.7),
     "ratings": lambda f, rng: ((f - f.mean()) / f.std()).round().clip(-2, 2) + 3,
     "a close fit": lambda f, rng: f.assign(z=f.a + f.u + rng.normal(0, 0.1, len(f))),
     "rare flags": lambda f, rng: f.assign(p=f.u > 68, q=f.v > 24, r=f.b > 36),
