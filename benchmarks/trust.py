@@ -3,16 +3,19 @@
 python benchmarks/trust.py [PART ...] [--seed N] [--methods a,b] [--out DIR]
 
 The parts are warnings, marks, skew and extremes. Each writes results/benchmark/trust_PART.md,
-a table of docs/discover.md.
+a table of docs/discover.md. The part marks needs the recorded data (see docs/datasets.md), and has
+seeds of its own.
 """
 
 import argparse
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import design_data
 import numpy as np
 import pandas as pd
 import stored
@@ -31,13 +34,21 @@ DATA: dict[str, dict[str, Any]] = {
     "200 rows": {"n": 200},
     "Twice the edges": {"graph": "ER2"},
     "Gumbel noise": {"noise": "gumbel"},
-    "Sorted by a column": {"sort": True},
     "Linear, Gaussian": {"mechanism": "linear"},
     "Linear, Laplace": {"mechanism": "linear", "noise": "laplace"},
     "`heteroscedastic: 0.5`": {"heteroscedastic": 0.5},
-    "`autocorrelation: 0.5`": {"autocorrelation": 0.5},
 }
-FITTED = ["The paper's", "200 rows", "Linear, Gaussian", "`heteroscedastic: 0.5`"]
+JUDGED = [
+    "ER1, d = 20",
+    "`post_nonlinear: 0.5`",
+    "`hidden: 0.1`",
+    "Linear, Gaussian",
+    "Light tunnel",
+    "SIM and SIM-c",
+    "Tübingen",
+    "SynTReN",
+    "Sachs",
+]
 # Each maps a standard normal draw to the named one.
 SHAPES = {
     "Log-normal": np.exp,
@@ -52,25 +63,20 @@ EXTREMES = {
 Rows = Iterator[Sequence[str]]
 
 
-def drawn(seed: int, sort: bool = False, n: int = 500, **options: Any) -> score.Dataset:
-    data = score.simulate(d=D, n=n, seed=seed, **options)
-    return score.Dataset(data.samples.sort_values("x0"), data.adjacency) if sort else data
-
-
 def warning_rates(first: int, methods: list[str]) -> Rows:
     """On the true graph, for a method that declares nothing."""
-    yield "Data", "Rows", "Skew", "Opposite", "Linear", "Residuals", "Doubtful"
+    yield "Data", "Skew", "Opposite", "Linear", "Residuals", "Doubtful"
     for name, options in DATA.items():
         tables, edges = [], []
         for seed in range(first, first + 20):
-            data = drawn(seed, **options)
+            data = score.simulate(d=D, seed=seed, **({"n": 500} | options))
             samples, truth = inspect_samples(data.samples)[0], score.Estimate(data.adjacency)
             found = review(samples, truth, Constraints.none(D), MethodTraits())
             marks = found.directions
-            tables.append([bool(found.dependent_rows()), bool(found.skew())])
+            tables.append([bool(found.skew())])
             edges += [
                 [
-                    marks.contrary[e],
+                    marks.reverse_fits_better[e],
                     marks.linear[e],
                     e in found.diagnosis.dependent,
                     marks.doubtful[e],
@@ -81,18 +87,21 @@ def warning_rates(first: int, methods: list[str]) -> Rows:
 
 
 def mark_errors(first: int, methods: list[str]) -> Rows:
-    """An edge is wrong if the true graph lacks that arrow."""
-    yield "Method", "Data", "Unmarked edges wrong", "Marked edges wrong"
-    for method, name in product(methods, FITTED):
-        frames = []
-        for seed in range(first, first + 6):
-            data = drawn(seed, **DATA[name])
-            frame = score.discover(data.samples, method, n_jobs=1).to_frame()
-            ends = [data.samples.columns.get_indexer(frame[end]) for end in ("cause", "effect")]
-            frames.append(frame.assign(wrong=data.adjacency[tuple(ends)] == 0))
-        edges = pd.concat(frames)
-        parts = (edges.wrong[edges.direction_doubtful == marked] for marked in (False, True))
-        yield f"`{method}`", name, *(f"{part.sum()} of {len(part)}" for part in parts)
+    """Of the settled edges, those that are right; and the share of the true edges that these are."""
+    yield "Data", *(f"`{method}`" for method in methods)
+    for name in JUDGED:
+        cells = []
+        for method in methods:
+            right = settled = true = 0
+            for data in design_data.DATA[name]():
+                frame = score.discover(data.samples, method, n_jobs=1).to_frame()
+                frame = frame[~frame.direction_doubtful]
+                ends = [data.samples.columns.get_indexer(frame[end]) for end in ("cause", "effect")]
+                right += data.adjacency[tuple(ends)].sum()
+                settled, true = settled + len(frame), true + data.adjacency.sum()
+            cells.append(f"{right} of {settled}; {right / true:.0%}")
+        print(name, cells, file=sys.stderr)
+        yield name, *cells
 
 
 def skew_joins(first: int, methods: list[str]) -> Rows:
@@ -134,7 +143,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--seed", type=int, default=2000, help="the first; tune on 1000 to 1999")
-    parser.add_argument("--methods", default="score,cam,score_gp,score_flex")
+    parser.add_argument("--methods", default="score_flex,score_gp,score,cam")
     parser.add_argument("--out", type=Path, default=stored.OUT, metavar="DIR")
     args = parser.parse_args()
     warnings.simplefilter("ignore", score.DataWarning)

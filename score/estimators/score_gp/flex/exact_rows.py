@@ -27,7 +27,7 @@ def check_on_exact_rows(search: Search[FittedNode], regressions: RegressionScore
         if search.known.required[i, j] or not MIN_ROWS <= len(rows) < observed.sum():
             return np.inf
         family = [j, *others, i]
-        table = Columns(columns.X[np.ix_(rows[:m], family)], columns.nominal[family])
+        table = Columns(columns.X[rows[:m]][:, family], columns.nominal[family])
         score = ProcessScore(RegressionScore(table, regressions.scale, regressions.shape))
         whole = score.fit(tuple(range(1, len(family))), score.root(0), -np.inf)
         gain = whole.evidence - score.fit(whole.parents[:-1], whole, -np.inf).evidence

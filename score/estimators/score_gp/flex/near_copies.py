@@ -15,7 +15,7 @@ BEND_FACTOR = 5.0
 
 
 def pair_evidence(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
-    """Symmetric (d, d), in nats: what two columns tell of each other, and how much is not linear."""
+    """Symmetric (d, d), in nats: what two columns tell of each other, and its nonlinear part."""
     n, d = columns.n, columns.d
     curve, line = np.empty((2, d, 2 * d))
     for i, F in enumerate(columns.smooth):

@@ -12,7 +12,12 @@ from score.core.limits import MIN_ROWS
 from score.estimators.score_gp.evidence import Evidence, Process
 from score.estimators.score_gp.flex.features import Columns
 from score.estimators.score_gp.flex.noise import best_noise, scales
-from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, FittedNode, RegressionScore
+from score.estimators.score_gp.flex.regression_score import (
+    PARENT_COST,
+    Fit,
+    FittedNode,
+    RegressionScore,
+)
 from score.estimators.score_gp.flex.scale import scale_features
 
 NOISE_SLACK = 5.0  # nats by which a process's noise may gain more than the regression's did
@@ -69,7 +74,9 @@ class ProcessScore:
             return ProcessNode(node, parents, fit.evidence, ceiling, fit, process, False, gain)
         if _mean_variance(process, rows) > MEMORISING:
             return ProcessNode(node, parents, fit.evidence, -np.inf, fit, None, False, gain)
-        own = self._with_noise(process, fit, rows).less(self.regressions.penalties[parents, node].sum())
+        own = self._with_noise(process, fit, rows).less(
+            self.regressions.penalties[parents, node].sum()
+        )
         best, used = fit.or_else(own), own.evidence > fit.evidence
         gain = own.evidence - process.evidence
         return ProcessNode(node, parents, best.evidence, -np.inf, best, process, used, gain)
@@ -98,7 +105,10 @@ class ProcessScore:
 
         # If every row had the mean leverage, the errors would follow from the fit as it stands.
         # That is near enough while the noise looks Gaussian, and it saves an inverse.
-        alpha, v = process.Z[rows, 0].astype(float), np.full(len(rows), _mean_variance(process, rows))
+        alpha, v = (
+            process.Z[rows, 0].astype(float),
+            np.full(len(rows), _mean_variance(process, rows)),
+        )
         fit, plain = scored(v * alpha * np.mean(points * alpha), v, -np.inf)
         if plain:
             return fit

@@ -59,7 +59,9 @@ def regress(
     finest = max(groupings, key=columns.levels.__getitem__, default=None)
     intercepts = None if finest is None else Intercepts(columns.X[rows, finest])
     lines = [columns.smooth[c][rows, :1] for c in parents if not columns.nominal[c]]
-    curves = [columns.smooth[c][rows, int(not columns.nominal[c]) :] for c in parents if c != finest]
+    curves = [
+        columns.smooth[c][rows, int(not columns.nominal[c]) :] for c in parents if c != finest
+    ]
     design = Design(m, [*lines, *(F for F in curves if F.size), *(F[rows] for F in extra)], 0.1)
     products = Products([columns.low[c][rows] for c in parents])
     curvature = Curvature(lines)

@@ -1,7 +1,7 @@
 """The evidence for a node's parents by regression alone: h(X_j) = f(parents) + σ(parents) · ε."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Fit:
     mean: np.ndarray
     weight: np.ndarray
     E: np.ndarray
-    smooth: np.ndarray | None = None
+    smooth: np.ndarray = field(default_factory=lambda: np.zeros(0))
     optimism: float = 0.0
 
     def less(self, cost: float) -> "Fit":
@@ -135,10 +135,8 @@ class RegressionScore:
             root, shares = self.regression(node, ()), self._log_shares[node]
             variants = variants + [-np.inf, root.evidence - shares.sum() - WARP_COST]
             log_p = log_p + root.log_p[self.columns.effects[node].rows] - shares
-        elif root := self._fits.get((node, ())):
-            # A shape's fit to lumpy values is erratic. Parents that show nothing else get nothing.
-            if variants[1, 0] < root.variants[1, 0] + LEAST_PLAIN_GAIN:
-                variants = np.minimum(variants, root.variants + LEAST_PLAIN_GAIN)
+        elif (node, ()) in self._fits:
+            variants = capped(variants, self._fits[node, ()].variants)
         r = noise.residuals
         E = standardised(noise.normal_scores())[:, None]
         return self._widened(variants[1, 1], target, variants, log_p, r.mean, 1 / r.spread, E)
@@ -149,7 +147,8 @@ class RegressionScore:
         arrays = [np.zeros((self.columns.n, *np.shape(part)[1:]), "f4") for part in parts]
         for array, part in zip(arrays, parts, strict=True):
             array[self.columns.effects[target].rows] = part
-        return Fit(evidence, target, variants, *arrays)
+        log_p, mean, weight, E = arrays
+        return Fit(evidence, target, variants, log_p, mean, weight, E)
 
     def root(self, node: int) -> FittedNode:
         return self._model(node, ())
@@ -182,11 +181,23 @@ class RegressionScore:
             tests.append((np.array(scales), 2))
         # A chi-square cannot pass n, so it becomes the likelihood ratio of that share explained.
         n = E.size
-        ratios = [(-self.temper * n * np.log(np.maximum(1 - chi / n, 1e-6)), df) for chi, df in tests]
+        ratios = [
+            (-self.temper * n * np.log(np.maximum(1 - chi / n, 1e-6)), df) for chi, df in tests
+        ]
         return np.max([z_score(*ratio) for ratio in ratios], axis=0) - 0.5  # for taking the largest
+
+
+def capped(variants: np.ndarray, root: np.ndarray) -> np.ndarray:
+    """A fit's ``variants`` (2, 2), kept near the root's unless it gains under Gaussian noise.
+
+    A shape's fit to lumpy values is erratic, and so is no sign of a parent on its own.
+    """
+    limit = root + LEAST_PLAIN_GAIN
+    return variants if variants[1, 0] > limit[1, 0] else np.minimum(variants, limit)
 
 
 def z_score(chi: np.ndarray, df: np.ndarray | int) -> np.ndarray:
     """Chi-squares as standard normals, by the signed root of their deviance."""
     ratio = np.maximum(chi / df, 1e-9)
-    return np.sign(ratio - 1) * np.sqrt(df * np.maximum(ratio - 1 - np.log(ratio), 0)) + 0.47 / df**0.5
+    root = np.sign(ratio - 1) * np.sqrt(df * np.maximum(ratio - 1 - np.log(ratio), 0))
+    return root + np.sqrt(2 / (9 * df))  # This corrects the root's mean.

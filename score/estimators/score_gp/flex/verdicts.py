@@ -10,7 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from score.core.graphs import reachable
-from score.estimators.score_gp.flex.regression_score import PARENT_COST, Fit, FittedNode, RegressionScore
+from score.estimators.score_gp.flex.regression_score import (
+    PARENT_COST,
+    Fit,
+    FittedNode,
+    RegressionScore,
+)
 from score.estimators.score_gp.search import NEAR_MISS, Z_MARGIN, Search
 
 LEAST_LEAD = 3.0  # nats, or 20 to 1
@@ -56,7 +61,9 @@ def settled_arrows(search: Search[FittedNode], regressions: RegressionScore) -> 
         settled = settled | implied
 
 
-def _leads(search: Search[FittedNode], regressions: RegressionScore, A: np.ndarray, i: int, j: int) -> Leads:
+def _leads(
+    search: Search[FittedNode], regressions: RegressionScore, A: np.ndarray, i: int, j: int
+) -> Leads:
     cause, effect, temper = search.models[i], search.models[j], regressions.temper
     shared = regressions.shared[i] / regressions.columns.n * (search.possible(A, j) & ~A[:, j])
     copies = [k for k in np.argsort(-shared)[:3].tolist() if shared[k] > NEAR_COPY]
@@ -79,7 +86,8 @@ def _leads(search: Search[FittedNode], regressions: RegressionScore, A: np.ndarr
         edge = min(edge, level - max(other.evidence, other.ceiling))
 
     forward, backward = [cause.fit, effect.fit], [turned.fit, without.fit]
-    variants = temper * (sum(f.variants for f in forward) - sum(f.variants for f in backward))
+    variants = temper * (forward[0].variants + forward[1].variants)
+    variants -= temper * (backward[0].variants + backward[1].variants)
     # A learned scale can mimic the wrong direction, so the arrow must also win without one.
     reversal = min(
         variants[1, 1] - max(needed, _error(forward, backward, temper)), variants[0, 1] - LEAST_LEAD
