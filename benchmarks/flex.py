@@ -49,7 +49,10 @@ RULES: dict[str, tuple[Change, list[str]]] = {
     "The warp": (("regression_score.WARP_COST", np.inf), ["A chain, exponentiated"]),
     "Discounted noise": (("noise.GAIN_WEIGHT", 1.0), PAIRS),
     "Room for heaps": (("intervals.HEAP_ROOM", 0.0), ["Lumpy columns"]),
-    "A plain gain": (("regression_score.capped", lambda fit, root: fit), ["Lumpy columns"]),
+    "A plain gain": (
+        ("regression_score.capped", lambda evidence, *others: evidence),
+        ["Lumpy columns"],
+    ),
     "No memorising": (("process_score.MEMORISING", np.inf), ["Nearly repeated rows"]),
     "Wild rows": (("intervals.MOST_WILD", -1), ["Three wild rows"]),
     "Exact rows": (
@@ -80,7 +83,7 @@ def accuracy(pool: Parallel) -> Rows:
         data = list(sets())
         found = pool(map(delayed(fitted), data))
         measured = [
-            score.evaluate(each.adjacency, estimate, confounded=each.confounded)
+            score.evaluate(each, estimate, metrics=metrics)
             for each, estimate in zip(data, found, strict=True)
         ]
         for metric in metrics:

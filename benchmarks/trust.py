@@ -87,7 +87,7 @@ def warning_rates(first: int, methods: list[str]) -> Rows:
 
 
 def mark_errors(first: int, methods: list[str]) -> Rows:
-    """Of the settled edges, those that are right; and the share of the true edges that these are."""
+    """The settled edges that are right, of all settled; and their share of the true edges."""
     yield "Data", *(f"`{method}`" for method in methods)
     for name in JUDGED:
         cells = []

@@ -39,7 +39,7 @@ class Contest:
 
     def __init__(self, search: Search[FittedNode], regressions: RegressionScore) -> None:
         self.search, self.regressions, self.columns = search, regressions, regressions.columns
-        # In a variable of few values, much of the noise is the error of rounding its signal.
+        # Where values are coarse or censored, a residual still follows the variable's signal.
         self.eligible = np.outer(self.columns.continuous, self.columns.continuous)
         # A hidden cause pays the same penalties as an arrow between its pair.
         self.penalties = search.penalty + regressions.temper * regressions.penalties

@@ -28,7 +28,7 @@ class Columns:
     effects (2 d): each column's intervals as measured, and then each one's as ranked.
     points (n, 2 d): their points, with 0 in the gaps.
     gaps (n, d): the missing cells. inexact (n, d): those, and the cells at a floor or a ceiling.
-    levels (d,): the number of distinct values. continuous (d,): the numbers with many.
+    levels (d,): the number of distinct values. continuous (d,): those with many, and no censoring.
     nominal (d,): the categories of three levels or more. grouping (d,): those with very many.
     smooth, low, bounded: for each column, (n, q) features for a mean, for products, and for a
     scale. They are centred, 0 in the gaps, and as large as their prior standard deviations.
@@ -46,11 +46,12 @@ class Columns:
         self.levels = np.array([len(np.unique(effect.low)) for effect in self.effects[: self.d]])
         self.nominal = categorical & (self.levels > 2)
         self.grouping = self.nominal & (self.levels > MAX_LEVELS)
-        self.continuous = ~self.nominal & (self.levels > FEW_VALUES)
-        self.inexact = self.gaps.copy()
-        for j in np.flatnonzero(self.continuous):
-            for end in (X[:, j] == np.nanmin(X[:, j]), X[:, j] == np.nanmax(X[:, j])):
-                self.inexact[:, j] |= end & (LEAST_CENSORED < end.mean() < 0.5)
+        continuous = ~self.nominal & (self.levels > FEW_VALUES)
+        ends = [end(X, axis=0) == X for end in (np.nanmin, np.nanmax)]
+        shares = np.mean(ends, axis=1, keepdims=True)
+        self.continuous = continuous & (shares <= LEAST_CENSORED).all(axis=(0, 1))
+        censored = np.any(ends & (shares > LEAST_CENSORED) & (shares < 0.5), axis=0)
+        self.inexact = self.gaps | censored & continuous
         self.smooth: list[np.ndarray] = []
         self.low: list[np.ndarray] = []
         self.bounded: list[np.ndarray] = []

@@ -35,17 +35,16 @@ class Scaled:
 class Noise:
     """The best noise: its log probability ``value`` after all costs, and each row's ``log_p``.
 
-    variants (2, 2): the value with a constant or a learned scale, by a Gaussian or a learned shape.
+    gain: the part of the value that is due to a learned scale and shape.
+    shape_gain: the part that is due to the shape.
     """
 
-    variants: np.ndarray
+    value: float
+    gain: float
+    shape_gain: float
     log_p: np.ndarray
     residuals: Residuals
     shape: Shape | None
-
-    @property
-    def value(self) -> float:
-        return self.variants[1, 1]
 
     def normal_scores(self) -> np.ndarray:
         """(m,): the residuals on the scale of a standard Gaussian."""
@@ -74,22 +73,18 @@ def scales(
 
 def best_noise(y: Intervals, choices: Sequence[Scaled], shaped: bool) -> Noise:
     """The best of the ``choices`` of σ, each with a learned shape where that pays."""
-    values = np.array([[choice.value] * 2 for choice in choices])  # Without a shape, and with one.
-    shapes: list[Shape | None] = [None] * len(choices)
-    for k, choice in enumerate(choices if shaped else ()):
-        if _looks_gaussian(r := choice.residuals):
-            continue
-        shape = learn_shape((y.low - r.mean) / r.spread, (y.high - r.mean) / r.spread)
-        if shape is not None and (gain := (shape.log_p - r.log_p).sum() - shape.cost) > 0:
-            values[k, 1], shapes[k] = values[k, 1] + gain, shape
-    k = int(values[:, 1].argmax())
-
-    def discounted(learned: np.ndarray, plain: np.ndarray) -> np.ndarray:
-        return plain + GAIN_WEIGHT * (learned - plain)
-
-    variants = discounted(np.array([values[0], values.max(axis=0)]), values[0, 0])
-    log_p = discounted((shapes[k] or choices[k].residuals).log_p, choices[0].residuals.log_p)
-    return Noise(variants, log_p, choices[k].residuals, shapes[k])
+    options: list[tuple[float, Residuals, Shape | None]] = []
+    for choice in choices:
+        options.append((choice.value, r := choice.residuals, None))
+        if shaped and not _looks_gaussian(r):
+            shape = learn_shape((y.low - r.mean) / r.spread, (y.high - r.mean) / r.spread)
+            if shape is not None:
+                options.append((shape.log_p.sum() - shape.cost - choice.cost, r, shape))
+    value, r, shape = max(options, key=lambda option: option[0])
+    plain, gain = choices[0], GAIN_WEIGHT * (value - choices[0].value)
+    shape_gain = GAIN_WEIGHT * (value - max(choice.value for choice in choices))
+    log_p = GAIN_WEIGHT * (shape or r).log_p + (1 - GAIN_WEIGHT) * plain.residuals.log_p
+    return Noise(plain.value + gain, gain, shape_gain, log_p, r, shape)
 
 
 def _looks_gaussian(r: Residuals) -> bool:

@@ -77,7 +77,7 @@ class ProcessScore:
         own = self._with_noise(process, fit, rows).less(
             self.regressions.penalties[parents, node].sum()
         )
-        best, used = fit.or_else(own), own.evidence > fit.evidence
+        best, used = (own, True) if own.evidence > fit.evidence else (fit, False)
         gain = own.evidence - process.evidence
         return ProcessNode(node, parents, best.evidence, -np.inf, best, process, used, gain)
 
@@ -99,7 +99,7 @@ class ProcessScore:
             sigma = np.full(len(y.y), np.sqrt(sigma2))
             choices = scales(y, mean[y.rows], sigma, extra[y.rows], groups)
             noise = best_noise(y, choices, shaped)
-            plain = np.ptp(noise.variants) < 1 and noise.residuals.information.mean() > 0.98
+            plain = noise.gain < 1 and noise.residuals.information.mean() > 0.98
             optimism = max(_gaussian(errors, v) - process.evidence, least)
             return self.regressions.finished(process.node, noise, optimism), plain
 

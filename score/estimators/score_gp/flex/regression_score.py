@@ -15,7 +15,7 @@ from score.estimators.score_gp.flex.regression import regress
 from score.estimators.score_gp.flex.ridge import explained
 from score.estimators.score_gp.search import NodeModel
 
-WARP_COST = 30.0  # nats. A warp lets either direction fit, so it must be well earned.
+WARP_COST = 5.0  # nats
 PARENT_COST = 2.0  # A regression can switch a parent off for nothing, where a process pays this.
 LEAST_PLAIN_GAIN = 3.0  # nats that parents must bring under Gaussian noise
 SCREEN_FEATURES = 5
@@ -28,7 +28,7 @@ class Fit:
 
     evidence: the log probability of the node's intervals, less all costs.
     target: the entry of ``Columns.effects`` that was fitted.
-    variants (2, 2): the evidence with a constant or learned scale, by a Gaussian or learned shape.
+    shape_gain: the part of the evidence that is due to the noise's shape.
     log_p (n,): each row's held-out log probability.
     mean (n,): each row's held-out prediction. weight (n,): one over that prediction's spread.
     E (n, r): standardised residuals, one column for a number and one for each further level.
@@ -37,7 +37,7 @@ class Fit:
 
     evidence: float
     target: int
-    variants: np.ndarray
+    shape_gain: float
     log_p: np.ndarray
     mean: np.ndarray
     weight: np.ndarray
@@ -46,12 +46,7 @@ class Fit:
     optimism: float = 0.0
 
     def less(self, cost: float) -> "Fit":
-        return replace(self, evidence=self.evidence - cost, variants=self.variants - cost)
-
-    def or_else(self, other: "Fit") -> "Fit":
-        """The better of the two, with the better of each variant."""
-        best = self if self.evidence >= other.evidence else other
-        return replace(best, variants=np.maximum(self.variants, other.variants))
+        return replace(self, evidence=self.evidence - cost)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,20 +101,19 @@ class RegressionScore:
         """The node as a category; or the better of it as measured and as ranked."""
         columns = self.columns
         if columns.grouping[node]:  # It is never an effect, so any constant will do.
-            return self._widened(0.0, node, np.zeros((2, 2)), 0.0, 0.0, 1.0, np.zeros((1, 1)))
+            return self._widened(0.0, node, 0.0, 0.0, 0.0, 1.0, np.zeros((1, 1)))
         if columns.nominal[node]:
             evidence, log_p, E = classify(columns, node, parents)
-            return self._widened(evidence, node, np.full((2, 2), evidence), log_p, 0.0, 1.0, E)
+            return self._widened(evidence, node, 0.0, log_p, 0.0, 1.0, E)
 
         def fitted(target: int) -> Fit:
             found = regress(columns, target, parents, extra, *self.learns(node))
             fit = self.finished(target, found.noise, found.optimism)
             return replace(fit, smooth=found.mean.astype("f4"), optimism=found.optimism)
 
-        fit = fitted(node)
-        if parents and np.ptp(self.regression(node, ()).variants) > WARP_COST:
-            return fit.or_else(fitted(columns.d + node))
-        return fit
+        warped = parents and self.regression(node, ()).shape_gain > WARP_COST
+        fits = map(fitted, [node, columns.d + node] if warped else [node])
+        return max(fits, key=lambda fit: fit.evidence)
 
     def learns(self, node: int) -> tuple[bool, bool]:
         """Whether to learn the scale and the shape. Two values can show neither."""
@@ -129,26 +123,26 @@ class RegressionScore:
     def finished(self, target: int, noise: Noise, optimism: float) -> Fit:
         """The fit of any model of the mean that has this noise, and this optimism in nats."""
         node, log_p = target % self.columns.d, noise.log_p
-        variants = noise.variants - optimism
+        evidence = noise.value - optimism
         if target != node:
             # The warp is learned from the column alone, and counts as its density as a root does.
             root, shares = self.regression(node, ()), self._log_shares[node]
-            variants = variants + [-np.inf, root.evidence - shares.sum() - WARP_COST]
+            evidence += root.evidence - shares.sum() - WARP_COST
             log_p = log_p + root.log_p[self.columns.effects[node].rows] - shares
         elif (node, ()) in self._fits:
-            variants = capped(variants, self._fits[node, ()].variants)
+            evidence = capped(evidence, noise.shape_gain, self._fits[node, ()])
         r = noise.residuals
         E = standardised(noise.normal_scores())[:, None]
-        return self._widened(variants[1, 1], target, variants, log_p, r.mean, 1 / r.spread, E)
+        return self._widened(evidence, target, noise.shape_gain, log_p, r.mean, 1 / r.spread, E)
 
     def _widened(
-        self, evidence: float, target: int, variants: np.ndarray, *parts: np.ndarray | float
+        self, evidence: float, target: int, shape_gain: float, *parts: np.ndarray | float
     ) -> Fit:
         arrays = [np.zeros((self.columns.n, *np.shape(part)[1:]), "f4") for part in parts]
         for array, part in zip(arrays, parts, strict=True):
             array[self.columns.effects[target].rows] = part
         log_p, mean, weight, E = arrays
-        return Fit(evidence, target, variants, log_p, mean, weight, E)
+        return Fit(evidence, target, shape_gain, log_p, mean, weight, E)
 
     def root(self, node: int) -> FittedNode:
         return self._model(node, ())
@@ -187,13 +181,13 @@ class RegressionScore:
         return np.max([z_score(*ratio) for ratio in ratios], axis=0) - 0.5  # for taking the largest
 
 
-def capped(variants: np.ndarray, root: np.ndarray) -> np.ndarray:
-    """A fit's ``variants`` (2, 2), kept near the root's unless it gains under Gaussian noise.
+def capped(evidence: float, shape_gain: float, root: Fit) -> float:
+    """A fit's evidence, kept near the root's unless its parents gain under Gaussian noise too.
 
     A shape's fit to lumpy values is erratic, and so is no sign of a parent on its own.
     """
-    limit = root + LEAST_PLAIN_GAIN
-    return variants if variants[1, 0] > limit[1, 0] else np.minimum(variants, limit)
+    limit = root.evidence + LEAST_PLAIN_GAIN
+    return evidence if evidence - shape_gain > limit - root.shape_gain else min(evidence, limit)
 
 
 def z_score(chi: np.ndarray, df: np.ndarray | int) -> np.ndarray:

@@ -19,7 +19,7 @@ from score.estimators.score_gp.flex.regression_score import (
 from score.estimators.score_gp.search import NEAR_MISS, Z_MARGIN, Search
 
 LEAST_LEAD = 3.0  # nats, or 20 to 1
-EVIDENCE_SHARE = 0.1  # of an arrow's evidence, which the model's errors may account for
+EVIDENCE_SHARE = 0.08  # of an arrow's evidence, which the model's errors may account for
 STANDARD_ERRORS = 1.5
 MISFIT_FACTOR = 10.0  # times the root mean square of the shortfalls
 NEAR_COPY = 0.7  # nats a row that two columns share: three quarters of a Gaussian's variance
@@ -85,13 +85,9 @@ def _leads(
         other = search.changed(without, k, bar=level - search.penalty * len(effect.parents))
         edge = min(edge, level - max(other.evidence, other.ceiling))
 
-    forward, backward = [cause.fit, effect.fit], [turned.fit, without.fit]
-    variants = temper * (forward[0].variants + forward[1].variants)
-    variants -= temper * (backward[0].variants + backward[1].variants)
-    # A learned scale can mimic the wrong direction, so the arrow must also win without one.
-    reversal = min(
-        variants[1, 1] - max(needed, _error(forward, backward, temper)), variants[0, 1] - LEAST_LEAD
-    )
+    margin = cause.evidence + effect.evidence - turned.evidence - without.evidence
+    error = _error([cause.fit, effect.fit], [turned.fit, without.fit], temper)
+    reversal = margin - max(needed, error)
 
     def free(node: int, *parents: int) -> float:
         """The regression's evidence, with nothing paid for its parents."""
