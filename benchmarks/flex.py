@@ -21,6 +21,7 @@ from joblib import Parallel, delayed
 
 import score
 from score.estimators.score_gp.start import starting_graph
+from score.evaluation.ranking import direction
 from score.writing.files import write_file
 
 Rows = Iterator[Sequence[str]]
@@ -77,17 +78,20 @@ def fitted(data: score.Dataset, change: Change | None = None) -> score.Estimate:
         return score.ScoreGP(noise="learned").fit(data.samples).estimate_
 
 
+def measure(metric: str, data: score.Dataset, found: score.Estimate) -> Any:
+    if metric == "direction":
+        return direction(data.adjacency, found)
+    return score.evaluate(data, found, metrics=[metric])[metric]
+
+
 def accuracy(pool: Parallel) -> Rows:
     yield "Data", "Sets", "Metric", "Mean"
     for name, (sets, metrics) in ACCURACY.items():
         data = list(sets())
         found = pool(map(delayed(fitted), data))
-        measured = [
-            score.evaluate(each, estimate, metrics=metrics)
-            for each, estimate in zip(data, found, strict=True)
-        ]
         for metric in metrics:
-            mean = np.average([row[metric] for row in measured], weights=[x.weight for x in data])
+            values = [measure(metric, *pair) for pair in zip(data, found, strict=True)]
+            mean = np.average(values, weights=[each.weight for each in data])
             yield name, str(len(data)), f"`{metric}`", f"{mean:.{1 if metric == 'shd' else 3}f}"
 
 
