@@ -119,7 +119,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--seed", type=int, default=2000, help="the first; tune on 1000 to 1999")
-    parser.add_argument("--tables", type=int, default=120, help="of each simulated kind")
+    parser.add_argument("--tables", type=int, default=48, help="of each simulated kind")
     parser.add_argument("--out", type=Path, default=stored.OUT, metavar="DIR")
     args = parser.parse_args()
     for part in args.parts:
