@@ -1,7 +1,7 @@
 """The evidence for a node's parents by regression alone: h(X_j) = f(parents) + σ(parents) · ε."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,10 +17,9 @@ from score.estimators.score_gp.search import NodeModel
 
 WARP_COST = 5.0  # nats
 PARENT_COST = 2.0  # A regression can switch a parent off for nothing, where a process pays this.
-LEAST_PLAIN_GAIN = 3.0
+LEAST_PLAIN_GAIN = 3.0  # nats that parents must bring under Gaussian noise
 SCREEN_FEATURES = 5
-SKETCH = 2
-WS = False
+SKETCH_ROUNDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,29 +28,25 @@ class Fit:
 
     evidence: the log probability of the node's intervals, less all costs.
     target: the entry of ``Columns.effects`` that was fitted.
-    variants (2, 2): the evidence with a constant or learned scale, by a Gaussian or learned shape.
+    shape_gain: the part of the evidence that is due to the noise's shape.
     log_p (n,): each row's held-out log probability.
     mean (n,): each row's held-out prediction. weight (n,): one over that prediction's spread.
     E (n, r): standardised residuals, one column for a number and one for each further level.
+    smooth: a regression's fit on the observed rows. optimism: as in ``Regression``.
     """
 
     evidence: float
     target: int
-    variants: np.ndarray
+    shape_gain: float
     log_p: np.ndarray
     mean: np.ndarray
     weight: np.ndarray
     E: np.ndarray
-    smooth: np.ndarray | None = None
+    smooth: np.ndarray = field(default_factory=lambda: np.zeros(0))
     optimism: float = 0.0
 
     def less(self, cost: float) -> "Fit":
-        return replace(self, evidence=self.evidence - cost, variants=self.variants - cost)
-
-    def or_else(self, other: "Fit") -> "Fit":
-        """The better of the two, with the better of each variant."""
-        best = self if self.evidence >= other.evidence else other
-        return replace(best, variants=np.maximum(self.variants, other.variants))
+        return replace(self, evidence=self.evidence - cost)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +88,11 @@ class RegressionScore:
         return self._fits[node, parents]
 
     def sketch(self, node: int, parents: tuple[int, ...]) -> float:
-        """A rough evidence at a fraction of the cost: one round of the fit, and no warp."""
+        """A rough evidence at a fraction of the cost: a short fit, and no warp."""
         if not parents or self.columns.nominal[node]:
             return self.regression(node, parents).evidence
         if (node, parents) not in self._sketches:
-            fit = regress(self.columns, node, parents, (), *self.learns(node), rounds=SKETCH)
+            fit = regress(self.columns, node, parents, (), *self.learns(node), rounds=SKETCH_ROUNDS)
             cost = PARENT_COST * len(parents) + self.penalties[parents, node].sum()
             self._sketches[node, parents] = fit.evidence - cost
         return self._sketches[node, parents]
@@ -106,50 +101,48 @@ class RegressionScore:
         """The node as a category; or the better of it as measured and as ranked."""
         columns = self.columns
         if columns.grouping[node]:  # It is never an effect, so any constant will do.
-            return self._widened(0.0, node, np.zeros((2, 2)), 0.0, 0.0, 1.0, np.zeros((1, 1)))
+            return self._widened(0.0, node, 0.0, 0.0, 0.0, 1.0, np.zeros((1, 1)))
         if columns.nominal[node]:
             evidence, log_p, E = classify(columns, node, parents)
-            return self._widened(evidence, node, np.full((2, 2), evidence), log_p, 0.0, 1.0, E)
+            return self._widened(evidence, node, 0.0, log_p, 0.0, 1.0, E)
 
         def fitted(target: int) -> Fit:
-            found = regress(columns, target, parents, extra, *self.learns(target))
+            found = regress(columns, target, parents, extra, *self.learns(node))
             fit = self.finished(target, found.noise, found.optimism)
             return replace(fit, smooth=found.mean.astype("f4"), optimism=found.optimism)
 
-        fit = fitted(node)
-        if parents and np.ptp(self.regression(node, ()).variants) > WARP_COST:
-            return fit.or_else(fitted(columns.d + node))
-        return fit
+        warped = parents and self.regression(node, ()).shape_gain > WARP_COST
+        fits = map(fitted, [node, columns.d + node] if warped else [node])
+        return max(fits, key=lambda fit: fit.evidence)
 
-    def learns(self, target: int) -> tuple[bool, bool]:
+    def learns(self, node: int) -> tuple[bool, bool]:
         """Whether to learn the scale and the shape. Two values can show neither."""
-        enough = self.columns.levels[target % self.columns.d] > 2
-        return self.scale and enough, self.shape and enough and (WS or target < self.columns.d)
+        enough = self.columns.levels[node] > 2
+        return self.scale and enough, self.shape and enough
 
     def finished(self, target: int, noise: Noise, optimism: float) -> Fit:
         """The fit of any model of the mean that has this noise, and this optimism in nats."""
         node, log_p = target % self.columns.d, noise.log_p
-        variants = noise.variants - optimism
+        evidence = noise.value - optimism
         if target != node:
             # The warp is learned from the column alone, and counts as its density as a root does.
             root, shares = self.regression(node, ()), self._log_shares[node]
-            variants = variants + [-np.inf, root.evidence - shares.sum() - WARP_COST]
+            evidence += root.evidence - shares.sum() - WARP_COST
             log_p = log_p + root.log_p[self.columns.effects[node].rows] - shares
-        elif root := self._fits.get((node, ())):
-            # A shape's fit to lumpy values is erratic. Parents that show nothing else get nothing.
-            if variants[1, 0] < root.variants[1, 0] + LEAST_PLAIN_GAIN:
-                variants = np.minimum(variants, root.variants + LEAST_PLAIN_GAIN)
+        elif (node, ()) in self._fits:
+            evidence = capped(evidence, noise.shape_gain, self._fits[node, ()])
         r = noise.residuals
         E = standardised(noise.normal_scores())[:, None]
-        return self._widened(variants[1, 1], target, variants, log_p, r.mean, 1 / r.spread, E)
+        return self._widened(evidence, target, noise.shape_gain, log_p, r.mean, 1 / r.spread, E)
 
     def _widened(
-        self, evidence: float, target: int, variants: np.ndarray, *parts: np.ndarray | float
+        self, evidence: float, target: int, shape_gain: float, *parts: np.ndarray | float
     ) -> Fit:
         arrays = [np.zeros((self.columns.n, *np.shape(part)[1:]), "f4") for part in parts]
         for array, part in zip(arrays, parts, strict=True):
             array[self.columns.effects[target].rows] = part
-        return Fit(evidence, target, variants, *arrays)
+        log_p, mean, weight, E = arrays
+        return Fit(evidence, target, shape_gain, log_p, mean, weight, E)
 
     def root(self, node: int) -> FittedNode:
         return self._model(node, ())
@@ -182,11 +175,23 @@ class RegressionScore:
             tests.append((np.array(scales), 2))
         # A chi-square cannot pass n, so it becomes the likelihood ratio of that share explained.
         n = E.size
-        ratios = [(-self.temper * n * np.log(np.maximum(1 - chi / n, 1e-6)), df) for chi, df in tests]
+        ratios = [
+            (-self.temper * n * np.log(np.maximum(1 - chi / n, 1e-6)), df) for chi, df in tests
+        ]
         return np.max([z_score(*ratio) for ratio in ratios], axis=0) - 0.5  # for taking the largest
+
+
+def capped(evidence: float, shape_gain: float, root: Fit) -> float:
+    """A fit's evidence, kept near the root's unless its parents gain under Gaussian noise too.
+
+    A shape's fit to lumpy values is erratic, and so is no sign of a parent on its own.
+    """
+    limit = root.evidence + LEAST_PLAIN_GAIN
+    return evidence if evidence - shape_gain > limit - root.shape_gain else min(evidence, limit)
 
 
 def z_score(chi: np.ndarray, df: np.ndarray | int) -> np.ndarray:
     """Chi-squares as standard normals, by the signed root of their deviance."""
     ratio = np.maximum(chi / df, 1e-9)
-    return np.sign(ratio - 1) * np.sqrt(df * np.maximum(ratio - 1 - np.log(ratio), 0)) + 0.47 / df**0.5
+    root = np.sign(ratio - 1) * np.sqrt(df * np.maximum(ratio - 1 - np.log(ratio), 0))
+    return root + np.sqrt(2 / (9 * df))  # This corrects the root's mean.
