@@ -46,7 +46,7 @@ def _is_on_grid(column: Column, place: int) -> bool:
     """Whether the values are whole, or this one lies midway between two other heaps."""
     steps = np.diff(column.distinct[place - 1 : place + 2])
     heaps = column.counts[[place - 1, place + 1]].min() > 0.01 * column.counts.sum()
-    return column.is_whole or bool(heaps and np.isclose(*steps, atol=0))
+    return column.is_whole or bool(heaps and np.isclose(steps[0], steps[1], atol=0))
 
 
 def _is_central(value: float, rest: np.ndarray, unit: float) -> bool:
