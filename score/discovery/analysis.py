@@ -146,7 +146,7 @@ def discover(
         skipped_steps(table.listed(as_is), every_name),
         prior or Prior(),
         standardize,
-        Abilities.of(methods),
+        Abilities.of(methods, options),
     )
     prepared = prepare(frame, request)
     samples, cautions = prepared.samples, prepared.cautions

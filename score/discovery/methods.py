@@ -1,5 +1,6 @@
 """The methods that ``discover`` is asked for, their options, and what each declares of itself."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -81,3 +82,16 @@ class MethodList:
     def not_accepting(self, parameter: str) -> list[str]:
         """The methods whose ``fit`` does not name ``parameter``."""
         return [plugin.name for plugin in self.plugins if not plugin.accepts(parameter)]
+
+    def take_categories(self, options: Mapping[str, Any]) -> bool:
+        """Whether all do with these options. ScoreGP names ``categorical``, but may refuse it."""
+        if self.not_accepting("categorical"):
+            return False
+        for plugin, own in zip(self.plugins, self.options_per_method(options), strict=True):
+            check = plugin.hook("check")
+            try:
+                if check and inspect.getfullargspec(check).varkw:
+                    check(**{**own, "categorical": [0]})
+            except InputError:
+                return False
+        return True

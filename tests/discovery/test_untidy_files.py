@@ -148,3 +148,9 @@ def test_the_manuals_example_has_the_notes_and_edges_that_it_shows():
     result = score.discover(docs / "shops.csv", n_jobs=1)
     assert result.notes == re.findall(r"^score: note: (.*)", page, re.MULTILINE)
     assert set(result.edges) == set(re.findall(r"^([a-z]+),([a-z]+),0\.", page, re.MULTILINE))
+
+
+def test_codes_are_numbers_to_a_method_whose_options_rule_out_categories():
+    with pytest.warns(score.DataWarning, match="clinic"):
+        result = score.discover(FOLDER / "intcodes.csv", "score_gp", n_jobs=1)
+    assert result.edges and not any("categor" in note for note in result.notes)

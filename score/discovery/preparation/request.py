@@ -1,7 +1,8 @@
 """What the user asks of the preparation, and what the methods allow it to do."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from score.core.errors import InputError, unknown
 from score.core.prior import Prior
@@ -20,10 +21,10 @@ class Abilities:
     prior: bool = True
 
     @classmethod
-    def of(cls, methods: MethodList) -> "Abilities":
+    def of(cls, methods: MethodList, options: Mapping[str, Any]) -> "Abilities":
         return cls(
             all(MethodTraits.of(plugin).gaps for plugin in methods.plugins),
-            not methods.not_accepting("categorical"),
+            methods.take_categories(options),
             not methods.not_accepting("prior"),
         )
 

@@ -16,7 +16,7 @@ from score.estimators.score_gp.flex.verdicts import EVIDENCE_SHARE, LEAST_LEAD
 from score.estimators.score_gp.search import Search
 
 ROUGH_SLACK = 7.0  # nats by which the rough evidence exceeds the exact one, about
-COMMON = 0.05  # Hidden causes are common if they have clearly won this many pairs for each edge.
+COMMON = 0.05  # Hidden causes are common if they have won this many pairs for each edge.
 
 
 def find_confounded(search: Search[FittedNode], regressions: RegressionScore) -> np.ndarray:
@@ -28,7 +28,8 @@ def find_confounded(search: Search[FittedNode], regressions: RegressionScore) ->
     if search.d > 2:  # With no third variable, a cause's noise is its value.
         contest.replace_arrows(-LEAST_LEAD)
         contest.add_unjoined_pairs()
-        if contest.confounded.sum() / 2 >= max(2, COMMON * search.graph().sum()):
+        signs = contest.confounded.sum() / 2 + contest.unexpected_ties() / 2
+        if signs >= max(2, COMMON * search.graph().sum()):
             contest.replace_arrows(search.penalty, EVIDENCE_SHARE)
             contest.add_unjoined_pairs()
     return contest.confounded
@@ -49,18 +50,33 @@ class Contest:
     def replace_arrows(self, least: float, share: float = 0.0) -> None:
         """Replace each arrow that leads a hidden cause by under ``least`` nats, weakest first.
 
-        share: of an arrow's evidence, the part that does not count if its cause has parents.
+        share: of an arrow's evidence, the part that does not count if its ends share a parent.
         """
         search, changed = self.search, set(range(self.search.d))
         while changed:
-            free = search.graph() & ~search.known.required & self.eligible
-            edges = [(i, j) for i, j in np.argwhere(free).tolist() if changed & {i, j}]
+            edges = [edge for edge in self.arrows() if changed & {*edge}]
             changed = set()
             for lead, i, j in sorted((self.lead(i, j, least, share), i, j) for i, j in edges):
                 if lead < least and not changed & {i, j}:
                     search.models[j] = search.improved(self.without(i, j), np.zeros(search.d, bool))
                     self.confounded[i, j] = self.confounded[j, i] = True
                     changed.add(j)
+
+    def unexpected_ties(self) -> int:
+        """The arrows that only tie with a hidden cause, where a true arrow would win.
+
+        A tie is expected if the effect has all of its cause's parents, since the cause's value
+        then adds nothing to its noise.
+        """
+        parents, least = [{*model.parents} for model in self.search.models], self.search.penalty
+        telling = [(i, j) for i, j in self.arrows() if parents[i] - parents[j]]
+        return sum(self.lead(i, j, least, 0.0) < least for i, j in telling)
+
+    def arrows(self) -> list[list[int]]:
+        """Those that a hidden cause may replace."""
+        return np.argwhere(
+            self.search.graph() & ~self.search.known.required & self.eligible
+        ).tolist()
 
     def add_unjoined_pairs(self) -> None:
         """Add the pairs with no arrow whose noises are dependent enough to pay the penalty."""
@@ -82,8 +98,10 @@ class Contest:
         without = self.without(i, j)
         gain = search.score(effect) - search.score(without) + self.penalties[i, j]
         forward, backward = self.evidence(cause, without)
-        # A root's noise is its value, so whatever that explains is the arrow's too.
-        gain = gain * (1 - share) if cause.parents else max(gain, forward)
+        if not cause.parents:  # A root's noise is its value, so the arrow explains as much.
+            gain = max(gain, forward)
+        elif {*cause.parents} & {*effect.parents}:
+            gain *= 1 - share
         return gain - (forward + backward) / 2
 
     def without(self, i: int, j: int) -> FittedNode:
