@@ -93,6 +93,8 @@ DATA: dict[str, Sets] = {
     "Linear, Gaussian": simulated(graph="ER2", d=12, mechanism="linear"),
     "Linear, uniform": simulated(graph="ER2", d=12, mechanism="linear", noise="uniform"),
     "Light tunnel": generated("light_tunnel", range(10)),
+    "Light tunnel, four blocks": generated("light_tunnel", range(4)),
+    "SynTReN, four sets": generated("syntren", range(4)),
     "SIM and SIM-c": sim_pairs,
     "Tübingen": generated("tuebingen", range(99), rows=1000),
     "SynTReN": generated("syntren", range(10)),

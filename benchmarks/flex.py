@@ -44,6 +44,7 @@ def _unjudged(X: Any, order: Any, known: Any, categories: Any, judge: Any, n_job
     return starting_graph(X, order, known, categories, None, n_jobs)
 
 
+TUNNEL, SYNTREN = "Light tunnel, four blocks", "SynTReN, four sets"
 PAIRS = ["SIM and SIM-c", "Tübingen"]
 # For each rule: the name to replace so as to switch it off, its value, and the data that it is for.
 RULES: dict[str, tuple[Change, list[str]]] = {
@@ -61,13 +62,13 @@ RULES: dict[str, tuple[Change, list[str]]] = {
         ["A chain with 25% gaps", "A chain with a floor"],
     ),
     "Orders under learned noise": (("starting_graph", _unjudged), ["Linear, uniform"]),
-    "Near copies": (("near_copies.SHARE", 0.0), ["Light tunnel", "SynTReN"]),
-    "Sources": (("sources.DETERMINED", np.inf), ["Light tunnel", "SynTReN"]),
-    "Close calls": (("confounding.COMMON", np.inf), ["`hidden: 0.1`", "Light tunnel"]),
+    "Near copies": (("near_copies.SHARE", 0.0), [TUNNEL, SYNTREN]),
+    "Sources": (("sources.DETERMINED", np.inf), [TUNNEL, SYNTREN]),
+    "Close calls": (("confounding.COMMON", np.inf), ["`hidden: 0.1`", TUNNEL]),
     "Verdict: a share of the evidence": (("verdicts.EVIDENCE_SHARE", 0.0), PAIRS),
     "Verdict: standard errors": (("verdicts.STANDARD_ERRORS", 0.0), ["`hidden: 0.1`", "Tübingen"]),
-    "Verdict: near copies": (("verdicts.NEAR_COPY", np.inf), ["SynTReN"]),
-    "Verdict: misfit": (("verdicts.MISFIT_FACTOR", 0.0), ["SynTReN"]),
+    "Verdict: near copies": (("verdicts.NEAR_COPY", np.inf), [SYNTREN]),
+    "Verdict: misfit": (("verdicts.MISFIT_FACTOR", 0.0), [SYNTREN]),
 }
 
 

@@ -65,10 +65,9 @@ def test_prior_knowledge_is_honoured(device):
 
 
 def test_rows_that_the_processes_do_not_see_are_used(rng):
-    X = rng.normal(size=(3000, 3))
-    X[:, 1] += X[:, 0] ** 2
-    X[150:, 0] = np.nan  # The 100 rows that the processes see hold about five of its values.
-    assert pairs(flex(X, max_rows=100, penalty=0.5).adjacency_) == [[0, 1]]
+    X = rng.uniform(size=(3000, 8))
+    X[:, 4:] += X[:, :4]  # Only the noise's shape tells the directions, and 25 rows show no shape.
+    assert pairs(flex(X, max_rows=25, penalty=1).adjacency_) == [[j, j + 4] for j in range(4)]
 
 
 def test_independent_awkward_columns_stay_apart(rng):

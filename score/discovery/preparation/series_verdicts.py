@@ -16,11 +16,16 @@ from score.discovery.preparation.constraints import working_prior
 from score.discovery.preparation.steps import Prepared
 from score.discovery.table import subset
 
+LIKELY = 3.0  # log odds, or 20 to 1
+
 
 def cross_checked(
     prepared: Prepared, found: Estimate, fit: Callable[[Samples, Prior | None], Estimate]
 ) -> Estimate:
-    """``found``, with an arrow settled only if a ``fit`` without the forecasts settles it too."""
+    """``found``, with an arrow settled if it is likely, and a ``fit`` with no forecasts settles it.
+
+    The fit with forecasts shows that the edge is more than two series drifting together.
+    """
     names, pasts = prepared.samples.names, prepared.draft.pasts
     if not pasts:
         return found
@@ -29,6 +34,8 @@ def cross_checked(
         return found
     kept = [j for j, name in enumerate(names) if name not in pasts.values()]
     block, settled = np.ix_(kept, kept), np.asarray(found.settled) != 0
+    if found.scores is not None:
+        settled[block] |= (np.asarray(found.adjacency) * found.scores > LIKELY)[block]
     if settled[block].any():
         plain = subset(prepared.samples, kept)
         settled[block] &= (

@@ -20,7 +20,7 @@ from score.estimators.score_gp.search import NEAR_MISS, Z_MARGIN, Search
 
 LEAST_LEAD = 3.0  # nats, or 20 to 1
 EVIDENCE_SHARE = 0.08  # of an arrow's evidence, which the model's errors may account for
-STANDARD_ERRORS = 1.5
+STANDARD_ERRORS = 1.0
 MISFIT_FACTOR = 10.0  # times the root mean square of the shortfalls
 NEAR_COPY = 0.7  # nats a row that two columns share: three quarters of a Gaussian's variance
 SMOOTH_SHARE = 0.75  # of a node's evidence, which regressions must reach to judge its arrows
