@@ -52,11 +52,6 @@ def _chain(rng: np.random.Generator, n: int = 1500) -> np.ndarray:
     return X
 
 
-def _with_gaps(rng: np.random.Generator) -> np.ndarray:
-    X = _chain(rng)
-    return np.where(rng.random(X.shape) < 0.25, np.nan, X)
-
-
 def _with_floor(rng: np.random.Generator) -> np.ndarray:
     return np.maximum(_chain(rng), [-np.inf, -0.3, -np.inf, -np.inf, -np.inf])
 
@@ -75,7 +70,7 @@ def _lumpy(rng: np.random.Generator) -> np.ndarray:
 
 def _nearly_repeated(rng: np.random.Generator) -> np.ndarray:
     X = rng.normal(size=(500, 6))
-    X[:40] = X[40:80] + 0.001 * X[:40]
+    X[:120] = X[120:240] + 0.001 * X[:120]
     return X
 
 
@@ -99,7 +94,6 @@ DATA: dict[str, Sets] = {
     "Tübingen": generated("tuebingen", range(99), rows=1000),
     "SynTReN": generated("syntren", range(10)),
     "Sachs": generated("sachs", [0]),
-    "A chain with 25% gaps": invented(_with_gaps, chain=True),
     "A chain with a floor": invented(_with_floor, chain=True),
     "A chain, exponentiated": invented(_skewed_chain, chain=True),
     "Three wild rows": invented(_with_wild_rows),

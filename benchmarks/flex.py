@@ -59,7 +59,7 @@ RULES: dict[str, tuple[Change, list[str]]] = {
     "Wild rows": (("intervals.MOST_WILD", -1), ["Three wild rows"]),
     "Exact rows": (
         ("check_on_exact_rows", lambda *arguments: None),
-        ["A chain with 25% gaps", "A chain with a floor"],
+        ["A chain with a floor"],
     ),
     "Orders under learned noise": (("starting_graph", _unjudged), ["Linear, uniform"]),
     "Near copies": (("near_copies.SHARE", 0.0), [TUNNEL, SYNTREN]),

@@ -238,3 +238,12 @@ def test_a_true_edge_between_siblings_stays(mechanism, rng):
     X[:, 1] += X[:, 0]
     X[:, 2] += X[:, 0] + 2 * mechanism(X[:, 1])
     assert np.argwhere(flex(X).adjacency_).tolist() == [[0, 1], [0, 2], [1, 2]]
+
+
+@pytest.mark.parametrize("share", [0.15, 0.35])
+def test_a_mediator_below_a_detection_limit_stays_between_its_cause_and_its_effect(share):
+    for seed in (1, 2):
+        X = np.random.default_rng(seed).uniform(-1, 1, (800, 3)).cumsum(axis=1)
+        X[:, 1] = np.maximum(X[:, 1], np.quantile(X[:, 1], share))
+        found = score.ScoreGP(noise="learned").fit(X).adjacency_
+        assert np.argwhere(found).tolist() == [[0, 1], [1, 2]]

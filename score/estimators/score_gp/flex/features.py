@@ -50,7 +50,7 @@ class Columns:
         ends = [end(X, axis=0) == X for end in (np.nanmin, np.nanmax)]
         shares = np.mean(ends, axis=1, keepdims=True)
         self.continuous = continuous & (shares <= LEAST_CENSORED).all(axis=(0, 1))
-        censored = np.any(ends & (shares > LEAST_CENSORED) & (shares < 0.5), axis=0)
+        censored = np.any(ends & (shares > LEAST_CENSORED), axis=0)
         self.inexact = self.gaps | censored & continuous
         self.smooth: list[np.ndarray] = []
         self.low: list[np.ndarray] = []
