@@ -6,6 +6,8 @@ from typing import Any
 from score.results.records import ScenarioKey, StoredStudy, scenario_key
 
 Entry = Mapping[str, Any]
+#: What a study may say of a scenario, apart from the options of its generator.
+TAGS = ("family", "blind")
 _ALL = "all"
 
 
@@ -29,9 +31,13 @@ def codes(study: StoredStudy, label: str) -> set[str]:
     return {data.fits[label].code for data in study.data_sets if label in data.fits}
 
 
+def tags(scenario: Entry) -> dict[str, Any]:
+    return {key: scenario[key] for key in TAGS if key in scenario}
+
+
 def matches(only: Mapping[str, list[Any]], scenario: Entry) -> bool:
     """Whether a scenario has one of the listed values of each option, or of ``generator``."""
-    values = {**scenario.get("defaults", {}), **scenario.get("options", {})}
+    values = {**tags(scenario), **scenario.get("defaults", {}), **scenario.get("options", {})}
     values["generator"] = scenario["generator"]
     return all(values.get(key) in wanted for key, wanted in only.items())
 

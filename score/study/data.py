@@ -10,7 +10,8 @@ from typing import Any
 from score.core.errors import InputError, unknown
 from score.plugins import catalogue
 from score.results.columns import RESERVED
-from score.study import values
+from score.results.entries import TAGS
+from score.study import schema, values
 from score.study.model import Scenario
 from score.study.places import Place
 
@@ -66,10 +67,14 @@ def _multiplied(
     if "seed" in entry:
         raise (place / "seed").error(unknown("key", "seed", ["seeds"]))
     own = values.seeds(entry["seeds"], place / "seeds") if "seeds" in entry else None
-    given = {key: value for key, value in entry.items() if key not in ("generator", "seeds")}
+    # A generator's own option comes before a key of the same name.
+    free = [] if plugin.is_open_ended else [key for key in TAGS if key not in plugin.options()]
+    tags = {key: entry[key] for key in free if key in entry}
+    schema.check(tags, place, "tags")
+    given = {k: v for k, v in entry.items() if k not in ("generator", "seeds", *tags)}
     for key in given:
         with (place / key).blamed():
-            plugin.check_option_name(key, also=["seeds"])
+            plugin.check_option_name(key, also=["seeds", *free])
         if key in RESERVED or key in metrics:
             raise (place / key).error(f"runs.csv already has a column {key!r}; rename the option")
     choices = [values.listed(value) for value in given.values()]
@@ -77,7 +82,7 @@ def _multiplied(
     for chosen in itertools.product(*choices):
         options = dict(zip(given, chosen, strict=True))
         with place.blamed():
-            scenario, there = checked(Scenario(name, options, [], plugin))
+            scenario, there = checked(Scenario(name, options, [], plugin, tags=tags))
         found = own or (there if has_own_seeds(there) else seeds or there)
         if found is None:
             raise place.error("give `seeds`, here or at the top of the study")

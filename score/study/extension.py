@@ -24,12 +24,16 @@ def read(name: str, place: Place) -> Base:
 def scenarios(base: Base, seeds: list[int] | None, added: list[Scenario]) -> list[Scenario]:
     """The stored scenarios, then the ``added`` ones. ``seeds`` are the study's own."""
     found: dict[ScenarioKey, Scenario] = {}
+    described = entries.scenarios(base.results)
     for stored in base.results.data_sets:
         if stored.scenario not in found:
             plugin = None
             with suppress(InputError):  # `completed` refuses that, if a fit needs these data
                 plugin = catalogue.find("generators", stored.generator)
-            found[stored.scenario] = Scenario(stored.generator, dict(stored.options), [], plugin)
+            tags = entries.tags(described.get(stored.scenario, {}))
+            found[stored.scenario] = Scenario(
+                stored.generator, dict(stored.options), [], plugin, tags=tags
+            )
         found[stored.scenario].stored[stored.seed] = stored
     for key, scenario in found.items():
         kept = list(scenario.stored)
@@ -40,7 +44,8 @@ def scenarios(base: Base, seeds: list[int] | None, added: list[Scenario]) -> lis
     for scenario in added:
         if same := found.get(scenario.key):
             both = list(dict.fromkeys(same.seeds + scenario.seeds))
-            scenario = replace(scenario, seeds=both, stored=same.stored)
+            tags = same.tags | scenario.tags
+            scenario = replace(scenario, seeds=both, stored=same.stored, tags=tags)
         found[scenario.key] = scenario
     return list(found.values())
 

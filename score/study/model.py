@@ -20,6 +20,7 @@ class Scenario:
     stored: by seed, what the study that this one extends has of it. If that leaves nothing to fit,
     the generator is not needed, and may be None.
     prepared: whether the generator has fetched its files already.
+    tags: its ``family`` and whether it is ``blind``, as far as the study says.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Scenario:
     inputs: list[Path] = field(default_factory=list)
     stored: dict[int, StoredData] = field(default_factory=dict)
     prepared: bool = False
+    tags: dict[str, Any] = field(default_factory=dict)
 
     @property
     def key(self) -> ScenarioKey:
@@ -38,7 +40,7 @@ class Scenario:
     def values(self) -> dict[str, Any]:
         """All that ``only`` can choose by."""
         defaults = self.generator.options() if self.generator else {}
-        return {"generator": self.name, **defaults, **self.options}
+        return {"generator": self.name, **self.tags, **defaults, **self.options}
 
     def matches(self, only: dict[str, list[Any]]) -> bool:
         return not only or all(self.values.get(key) in wanted for key, wanted in only.items())
@@ -47,7 +49,7 @@ class Scenario:
     def metadata(self) -> dict[str, Any]:
         """Its entry in study.json."""
         entry = {"generator": self.name, "options": self.options, "seeds": self.seeds}
-        return entry | _declared(self.generator)
+        return entry | self.tags | _declared(self.generator)
 
     def __str__(self) -> str:
         return " ".join([self.name, *(f"{key}={value}" for key, value in self.options.items())])

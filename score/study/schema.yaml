@@ -63,6 +63,12 @@ $defs:
       seeds: {$ref: "#/$defs/seeds"}
     additionalProperties: {$ref: "#/$defs/some"}
 
+  # Further keys of a data entry. They are checked later, since a generator's own option comes first.
+  tags:
+    properties:
+      family: {$ref: "#/$defs/text"}
+      blind: {description: true or false, type: boolean}
+
   method:
     description: a name, or a mapping with 'name'
     type: [string, object]

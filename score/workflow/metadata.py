@@ -21,6 +21,7 @@ def describe(study: Study) -> tuple[Record, list[str], list[str]]:
         metadata["extends"], stored = study.base.name, study.base.results
         scenarios, methods = entries.scenarios(stored), entries.methods(stored)
         metrics = entries.metrics(stored)
+        metadata["added"] = [m.label for m in study.methods if m.label not in methods]
     for method in study.methods:
         methods[method.label] = _method(method, methods.get(method.label))
     sources, missing, void = Fingerprinter(), [], []
@@ -73,5 +74,5 @@ def _scenario(study: Study, scenario: Scenario, stored: Record) -> Record:
     """Stored data are checked against the generator, so what was said of it still holds."""
     fits = {(seed, label) for seed, data in scenario.stored.items() for label in data.fits}
     fits |= {(seed, m.label) for m in study.methods for seed in m.seeds_to_fit(scenario)}
-    entry = scenario.metadata | stored | {"seeds": scenario.seeds}
+    entry = scenario.metadata | stored | scenario.tags | {"seeds": scenario.seeds}
     return entries.with_planned(entry, fits | entries.planned(stored))
