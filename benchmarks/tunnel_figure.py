@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from score.reports.drawings import kinds
+from score.reports.galleries import kinds
 from score.results import folder
 
 ROOT = Path(__file__).resolve().parents[1]

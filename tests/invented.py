@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from score.reports.summarising import summarise
+from score.reports.grouping import summarise
 from score.results.records import StoredData, StoredFit, StoredStudy
 
 PAPER = {"generator": "anm", "graph": "ER1", "noise": "gauss", "d": 50, "n": 1000}

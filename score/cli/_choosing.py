@@ -25,7 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="the scenarios, such as graph=ER1 or d=10,20; may be repeated",
     )
-    add("--math", action="store_true", help="read $...$ in a method's shown name as mathematics")
+    add(
+        "--label",
+        metavar="KEY=TEXT",
+        action="append",
+        default=[],
+        help="other text for a method, metric, scenario, option or axis (x, y); may be repeated",
+    )
+    add("--math", action="store_true", help="read $...$ in shown names and labels as mathematics")
 
 
 def opened(args: argparse.Namespace) -> tuple[Results, dict[str, Any]]:
@@ -37,7 +44,11 @@ def opened(args: argparse.Namespace) -> tuple[Results, dict[str, Any]]:
     entries = results.study.get("methods", [])
     known = {entry.get(key) for entry in entries for key in ("label", "display")}
     methods = None if args.methods is None else _names(args.methods, known)
-    return results, {"methods": methods, "where": _where(args.where), "math": args.math}
+    scenarios = [entry.get("options", {}) for entry in results.study.get("scenarios", [])]
+    known |= {f"{key}={value}" for options in scenarios for key, value in options.items()}
+    labels = dict(_label(text, known) for text in args.label)
+    choice = {"methods": methods, "where": _where(args.where), "labels": labels}
+    return results, choice | {"math": args.math}
 
 
 def so_far(folder: Path) -> StoredStudy | None:
@@ -63,6 +74,18 @@ def _names(text: str, known: set[str]) -> list[str]:
         names.append(",".join(pieces[:count]).strip())
         del pieces[:count]
     return names
+
+
+def _label(text: str, known: set[str]) -> tuple[str, str]:
+    """Split at the first equals sign, but for one inside a key, as in ``d=10=Ten nodes``."""
+    signs = [i for i, char in enumerate(text) if char == "="]
+    if not signs:
+        raise InputError(f"--label takes KEY=TEXT, such as shd=Errors, not {text!r}")
+    at = max(
+        (i for i in signs if set(text[:i].split(", ")) <= known or text[:i] in known),
+        default=signs[0],
+    )
+    return text[:at].strip(), text[at + 1 :]
 
 
 def _where(texts: list[str]) -> dict[str, list[str]]:

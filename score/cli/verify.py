@@ -12,6 +12,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=0,
         help="also rerun N fits chosen at random; this runs the code that the folder names",
     )
+    parser.add_argument(
+        "--methods",
+        metavar="A,B",
+        help="the labels to refit (default: those that the study added to stored results, or all)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,7 +32,10 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--refit takes a number of fits, not {args.refit}")
     if args.refit:
         require_posix()
-    findings = verify(locate(args.folder), args.refit)
+    elif args.methods:
+        raise InputError("--methods chooses the fits to run again, so it needs --refit")
+    labels = [label.strip() for label in args.methods.split(",")] if args.methods else []
+    findings = verify(locate(args.folder), args.refit, labels)
     counts = Counter(finding.outcome for finding in findings)
     verdict = "is NOT what it claims to be" if counts[FAILED] else "holds, as far as it was checked"
     tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in (PASSED, UNCHECKED, FAILED))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from score.results.records import StoredStudy
 
-_QUIET = 90  # methods times scenarios; up to here it takes seconds, and shows no progress
+_QUIET = 90  # Up to so many methods times scenarios, it takes seconds and shows no progress.
 
 
 def render(folder: Path | str, study: StoredStudy | None = None, force: bool = False) -> list[Path]:
@@ -16,8 +16,8 @@ def render(folder: Path | str, study: StoredStudy | None = None, force: bool = F
     names that were not drawn here.
     """
     # Imported here, so that a table alone does not wait for Matplotlib.
-    from score.reports import contents, report
-    from score.reports.summarising import summarise
+    from score.reports import contents, page
+    from score.reports.grouping import summarise
     from score.results import derived
     from score.results.folder import read
 
@@ -25,6 +25,6 @@ def render(folder: Path | str, study: StoredStudy | None = None, force: bool = F
     summary = summarise(study or read(folder))
     tell = partial(print, file=sys.stderr, flush=True) if summary.size > _QUIET else str
     sections = contents.exhibits(summary, tell)
-    files = contents.files(sections) | {"report.html": report.page(summary, sections)}
+    files = contents.files(sections) | {"report.html": page.html(summary, sections)}
     derived.replace(folder, files, force=force)
     return [folder / name for name in files]

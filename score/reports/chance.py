@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from score.reports.summary import Entrant, Setting, Spread
+from score.reports.summary import Method, Scenario, Spread
 from score.results.records import matrix
 
 
@@ -19,10 +19,10 @@ def expected(truth: np.ndarray, graph: np.ndarray) -> dict[str, float]:
     return {"shd": t + m - share * t - right} | ({"f1": 2 * right / (t + m)} if t + m else {})
 
 
-def spread(setting: Setting, method: Entrant, metric: str) -> Spread | None:
+def spread(scenario: Scenario, method: Method, metric: str) -> Spread | None:
     """Chance on the seeds where the method has a value, or None unless all those are stored."""
-    own, values = setting.spreads[method.label][metric], {}
-    for data in setting.data_sets:
+    own, values = scenario.spreads[method.label][metric], {}
+    for data in scenario.data_sets:
         if data.seed in own.values:
             truth, edges = data.adjacency, data.fits[method.label].edges
             if truth is None or edges is None:

@@ -14,25 +14,31 @@ from score.reports.figures import (
     precision_recall,
     ranks,
     saving,
-    scatters,
+    tradeoff,
 )
 from score.reports.figures.saving import Picture
 from score.reports.formats import Table
 from score.reports.summary import Summary
-from score.reports.tables import contrasts, literature, means, paper, protocols, times
+from score.reports.tables import (
+    data,
+    differences,
+    literature,
+    means,
+    paper,
+    protocols,
+    standings,
+    times,
+    tuning,
+)
 
 Exhibit = Table | Picture
 CONTENTS: dict[str, list[Callable[[Summary], Iterable[Exhibit]]]] = {
-    "Ranking": [ranks.pictures, contrasts.ranks],
-    "Heat map": [means.overview],
-    "Tables": [
-        paper.layouts,
-        times.table,
-        paper.recorded,
-        means.full,
-        means.choices,
-        means.sortability,
-    ],
+    "The paper's tables": [paper.layouts, times.table, paper.recorded],
+    "Rankings": [standings.leaders, ranks.families, standings.ranks, ranks.pictures],
+    "Differences between methods": [standings.against_each, differences.table],
+    "Means in each scenario": [means.overview, means.full],
+    "Accuracy against time": [tradeoff.pictures],
+    "Plots": [curves.pictures, precision_recall.pictures, points.pictures],
     "Published figures": [
         agreement.pictures,
         protocols.noise_rules,
@@ -40,8 +46,8 @@ CONTENTS: dict[str, list[Callable[[Summary], Iterable[Exhibit]]]] = {
         literature.comparison,
         literature.recorded,
     ],
-    "Plots": [curves.pictures, precision_recall.pictures, scatters.against_time, points.pictures],
-    "Paired differences": [contrasts.differences],
+    "Tuning": [tuning.changes, tuning.choices],
+    "The data": [data.scenarios, data.sortability],
 }
 #: A function's place in ``CONTENTS``, its heading, and what it made.
 Step = tuple[int, str, list[Exhibit]]

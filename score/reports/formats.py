@@ -1,5 +1,6 @@
 """A table, and its forms as Markdown, LaTeX and CSV."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, product
@@ -9,27 +10,38 @@ from score.results.columns import csv_line
 from score.writing import escaping
 from score.writing.latex import Typeset, tabular, typeset
 
-_PAGE = 104  # characters across a page, at the size that the LaTeX uses
+_PAGE = 104  # So many characters fit across a page, at the size that the LaTeX uses.
 _PAGE_ROWS = 45
-_LONGEST = 44  # a longer first column wraps
+_LONGEST = 44  # A first column with more characters wraps.
+_COLUMN_HEIGHT = 500  # A table of so many points leaves room for a caption in an article's column.
+#: LaTeX's sizes in a document of 10 points: the size of the type, and the height of a line.
+_SIZES = {"small": (9, 11), "footnotesize": (8, 9.5), "scriptsize": (7, 8)}
 
 
 @dataclass(frozen=True)
 class Cell:
-    """shade: from 0 for the best to 1 for the worst, in a heat map. math: see ``typeset``."""
+    """shade: from 0 for the best to 1 for the worst, in a heat map. math: see ``typeset``.
+
+    keys: in the first cell of a row, those of the methods and the scenario that the row is about.
+    is_marked: whether a report draws the eye to it.
+    """
 
     text: str
     bold: bool = False
     shade: float | None = None
     math: bool = False
+    keys: tuple[str, ...] = ()
+    is_marked: bool = False
 
 
 @dataclass(frozen=True)
 class Column:
-    """``group`` is a heading shared with the neighbouring columns."""
+    """``group`` is a heading shared with the neighbouring columns. The rest is as for a cell."""
 
     label: str
     group: str = ""
+    math: bool = False
+    keys: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,7 @@ class Table:
     """sections: rows under each subheading; "" for none. The first column names the row.
 
     records: the same content as plain numbers, for the CSV file.
+    command: the options of ``score table`` that give these numbers, if it can give them.
     """
 
     name: str
@@ -46,6 +59,7 @@ class Table:
     sections: dict[str, list[list[Cell]]]
     records: list[dict[str, Any]] = field(repr=False)
     is_shaded: bool = False
+    command: tuple[str, ...] = ()
 
     @property
     def rows(self) -> list[list[Cell]]:
@@ -81,7 +95,7 @@ def markdown(table: Table) -> str:
     def line(cells: Iterable[Cell]) -> str:
         return "| " + " | ".join(map(text, cells)) + " |"
 
-    headings = [Cell(f"{column.group} {column.label}".strip()) for column in table.columns]
+    headings = [Cell(f"{c.group} {c.label}".strip(), math=c.math) for c in table.columns]
     blocks = [f"### {escaping.markdown(table.title)}"]
     # Markdown wraps its cells, so a layout with grouped columns can stay in one piece.
     grouped = any(column.group for column in table.columns)
@@ -122,22 +136,26 @@ def document(table: Table) -> str:
     return "\n".join([*lines, r"\end{document}"]) + "\n"
 
 
-def fragment(table: Table, inches: float) -> str:
-    """Booktabs tabulars to \\input. Columns that do not fit the width continue underneath."""
-    room = inches * 72.27
-    sizes = widths(table, lambda text: _points(text) + 8)
-    first = "l"
-    if sizes[0] > room / 2:
-        first, sizes[0] = f"p{{{room / 2 - 8:.0f}pt}}", room / 2
-    tabulars = []
-    for panel in panels(table, sizes, room + 8, _points):
-        align = f"@{{}}{first}{'r' * (len(panel) - 1)}@{{}}"
+def fragment(layouts: Sequence[Table], inches: float) -> str:
+    """A booktabs tabular to \\input, in the first layout and the largest type that fit a column.
+
+    If none fits, the columns that are left over continue underneath, in as few pieces as can be.
+    """
+    fits = [[_fit(table, size, inches * 72.27) for size in _SIZES] for table in layouts]
+    whole = next(filter(None, ([fit for fit in each if not fit.panels[1:]] for each in fits)), None)
+    if whole:
+        best = min(whole, key=lambda fit: max(fit.height, _COLUMN_HEIGHT))
+    else:
+        best = min((each[0] for each in fits), key=lambda fit: len(fit.panels))
+    table, tabulars = best.table, []
+    for panel in best.panels:
+        align = f"@{{}}{best.first}{'r' * (len(panel) - 1)}@{{}}"
         tabulars.append(_tabular(table, panel, table.rows, align, True))
     head = [rf"% Needs \usepackage{{booktabs}}. {table.title}.", f"% {table.note}"]
     return "".join(
         [
             *(escaping.one_line(comment) + "\n" for comment in head),
-            "\\begingroup\\small\\setlength{\\tabcolsep}{4pt}\\noindent\n",
+            f"\\begingroup\\{best.size}\\setlength{{\\tabcolsep}}{{4pt}}\\noindent\n",
             "\\par\\medskip\\noindent\n".join(tabulars),
             "\\endgroup\n",
         ]
@@ -189,6 +207,35 @@ def panels(
     return [[0, *panel] for panel in dealt(units)] or [[0]]
 
 
+@dataclass(frozen=True)
+class _Fit:
+    """How a table is set. ``first`` is its first column's type, and ``height`` is in points."""
+
+    table: Table
+    size: str
+    first: str
+    panels: list[list[int]]
+    height: float
+
+
+def _fit(table: Table, size: str, room: float) -> _Fit:
+    type_size, line = _SIZES[size]
+
+    def points(text: str) -> float:
+        return _points(text) * type_size / 9
+
+    names, *rest = widths(table, lambda text: points(text) + 8)
+    groups = groupby(zip(table.columns[1:], rest, strict=True), lambda each: each[0].group)
+    numbers = sum(max(points(group) + 8, sum(x for _, x in run)) for group, run in groups)
+    # Long names wrap, in the room that the numbers leave if that is a third of the width or more.
+    left = room + 8 - numbers
+    first = min(names, left if left >= room / 3 else room / 2)
+    kind = "l" if first == names else f"p{{{first - 8:.0f}pt}}"
+    lines = 3 + sum(math.ceil(points(row[0].text) / (first - 7.9)) for row in table.rows)
+    found = panels(table, [first, *rest], room + 8.01, points)
+    return _Fit(table, size, kind, found, line * lines * len(found))
+
+
 def _page_panels(table: Table) -> list[list[int]]:
     first, *rest = widths(table, lambda text: len(text) + 2)
     return panels(table, [min(first, _LONGEST), *rest], _PAGE)
@@ -206,9 +253,13 @@ def _tabular(
     table: Table, panel: list[int], rows: list[list[Cell]], align: str, booktabs: bool
 ) -> str:
     columns = [table.columns[i] for i in panel]
+    has_math = any(column.math for column in columns)
     headings = [
-        Typeset(r"$D_{\mathrm{top}}$") if column.label == "D_top" else column.label
-        for column in columns
+        Typeset(r"$D_{\mathrm{top}}$") if c.label == "D_top" else typeset(c.label, math=c.math)
+        for c in columns
     ]
-    body = ([typeset(row[i].text, row[i].bold, row[i].math) for i in panel] for row in rows)
-    return tabular(align, headings, body, groups=spans(columns), booktabs=booktabs)
+    body = [[typeset(row[i].text, row[i].bold, row[i].math) for i in panel] for row in rows]
+    if booktabs and "p{" in align:  # A narrow column cannot be justified.
+        body = [[Typeset(rf"\raggedright {name}"), *rest] for name, *rest in body]
+    groups = [(typeset(group, math=has_math), count) for group, count in spans(columns)]
+    return tabular(align, headings, body, groups=groups, booktabs=booktabs)

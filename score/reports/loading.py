@@ -13,8 +13,10 @@ import pandas as pd
 
 from score.core.contracts import Estimate
 from score.core.errors import InputError, listing
-from score.reports import requests
-from score.reports.summarising import find_methods, matching, narrowed, summarise
+from score.reports import on_request
+from score.reports.grouping import summarise
+from score.reports.naming import relabelled
+from score.reports.selection import find_methods, matching, narrowed
 from score.reports.summary import Summary
 from score.results import columns, folder, runs_file
 from score.results.columns import COSTS, SORTABILITY
@@ -43,8 +45,10 @@ def load(path: str | Path) -> Results:
 
     Examples
     --------
-    >>> results = score.load("paper")
-    >>> results.runs.groupby(["graph", "method"])["shd"].mean()
+    >>> import score
+    >>> runs = score.load("paper").runs
+    >>> len(runs), sorted(set(runs["method"]))
+    (160, ['cam', 'grandag', 'score', 'varsort'])
     """
     place = folder.locate(str(path))
     return Results(place, folder.read(place))
@@ -68,9 +72,11 @@ class Results:
 
     Examples
     --------
+    >>> import score
     >>> results = score.load("paper")
     >>> where = {"graph": "ER4", "noise": "gauss", "seed": 3}
-    >>> score.evaluate(results.truth(**where), results.graph("cam", **where))
+    >>> int(results.truth(**where).sum()), results.graph("cam", **where).adjacency.shape
+    (200, (50, 50))
     """
 
     path: Path
@@ -182,13 +188,16 @@ class Results:
         format: str | None = None,
         width: str | float | None = None,
         math: bool = False,
+        transpose: bool = False,
+        labels: Mapping[str, str] | None = None,
     ) -> pd.DataFrame | str:
         """Means and standard deviations over the seeds.
 
         Parameters
         ----------
         metrics : list of str, optional
-            Also ``"seconds"`` and ``"peak_mb"``. By default, SHD or else the study's first.
+            Also ``"seconds"``, ``"cpu_seconds"`` and ``"peak_mb"``. By default, SHD or else the
+            study's first.
         methods : list of str, optional
             Labels or shown names, in the order wanted. By default, all.
         where : dict, optional
@@ -198,24 +207,31 @@ class Results:
         width : str or float, optional
             The room for the LaTeX, such as ``"6.75in"``. By default, one column of two.
         math : bool, default False
-            Read ``$...$`` in a method's shown name as mathematics.
+            Read ``$...$`` in a method's shown name, and in ``labels``, as mathematics.
+        transpose : bool, default False
+            Give each scenario a row, and each method a column.
+        labels : dict, optional
+            Other text for a method, a metric, a scenario or an option, such as
+            ``{"cam": "CAM (ours)", "shd": "Errors"}``. A figure's axes are ``"x"`` and ``"y"``.
 
         Returns
         -------
         DataFrame or str
             Without ``format``, a row for each scenario and method, and the columns ``mean``, ``sd``
-            and ``n`` under each metric.
+            and ``n`` under each metric. With ``transpose``, those stand under each method.
         """
-        summary = narrowed(self._summary, _listed(methods), where, math)
-        table = requests.table(summary, _listed(metrics))
+        summary = relabelled(narrowed(self._summary, _listed(methods), where, math), labels or {})
         if format is not None:
-            return requests.table_text(table, format, width)
-        rows: dict[tuple[str, str], dict[tuple[str, str], Any]] = {}
-        for record in table.records:
-            row = rows.setdefault((record["scenario"], record["display"]), {})
+            return on_request.table_text(summary, _listed(metrics), transpose, format, width)
+        rows: dict[Any, dict[tuple[str, ...], Any]] = {}
+        for record in on_request.table(summary, _listed(metrics)).records:
+            scenario, method = record["scenario"], record["display"]
+            row = rows.setdefault(scenario if transpose else (scenario, method), {})
             for key in ("mean", "sd", "n", *["machines"] * ("machines" in record)):
-                row[record["metric"], key] = np.nan if record[key] is None else record[key]
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["scenario", "method"])
+                column = *[method] * transpose, summary.word(*[record["metric"]] * 2), key
+                row[column] = np.nan if record[key] is None else record[key]
+        names = ["scenario"] if transpose else ["scenario", "method"]
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis(names)
 
     def plot(
         self,
@@ -229,21 +245,24 @@ class Results:
         style: str | Path | None = None,
         title: str = "",
         math: bool = False,
+        labels: Mapping[str, str] | None = None,
         out: str | Path | None = None,
     ) -> Figure:
         """Draw one figure.
 
         Parameters
         ----------
-        kind : {"points", "curve", "rank", "pr"}, default "points"
-            Each seed as a point; ``y`` against ``x``; mean ranks as a critical-difference diagram;
-            precision against recall.
+        kind : {"points", "curve", "rank", "pr", "time", "edges"}, default "points"
+            Each seed as a point; ``y`` against ``x``; mean ranks; precision against recall; ``y``
+            against the CPU time of a fit; how often each named edge is found, reversed or missed.
         x : str, optional
-            For a curve, a number that the study varies, such as ``"n"``. Needed if there are two.
+            For a curve, a number that the scenarios vary, such as ``"n"``, or an option in a
+            method's grid. It is needed if there are two.
         y : str, optional
-            A metric, ``"seconds"`` or ``"peak_mb"``. By default, SHD or else the study's first.
-        methods, where, math
-            As for ``table``.
+            A metric, ``"seconds"``, ``"cpu_seconds"`` or ``"peak_mb"``. By default, SHD or else the
+            study's first.
+        methods, where, math, labels
+            As for ``table``. For ``"edges"``, ``where`` may also name a ``seed``.
         width : str or float, optional
             The exact width: inches, or text such as ``"3.25in"``, ``"8cm"`` or ``"229pt"``.
         style : str or Path, optional
@@ -257,12 +276,15 @@ class Results:
         -------
         matplotlib.figure.Figure
         """
-        return requests.plot(
-            narrowed(self._summary, _listed(methods), where, math),
+        where = dict(where or {})
+        seeds = where.pop("seed", None) if kind == "edges" else None
+        return on_request.plot(
+            relabelled(narrowed(self._summary, _listed(methods), where, math), labels or {}),
             kind,
             x=x,
             y=y,
             methods_chosen=methods is not None,
+            seeds=None if seeds is None else [*map(str, np.atleast_1d(seeds))],
             width=width,
             style=style,
             title=title,
@@ -275,16 +297,16 @@ class Results:
 
     def __repr__(self) -> str:
         summary = self._summary
-        counts = f"{len(summary.settings)} scenarios, {len(summary.methods)} methods"
+        counts = f"{len(summary.scenarios)} scenarios, {len(summary.methods)} methods"
         lacks = f"; lacks {'; '.join(self.lacks)}" if self.lacks else ""
         size = f"{len(self._stored.fits)} fits, format {self.format_version}"
         return f"<Results in {self.path}: {counts}, {size}{lacks}>"
 
     def _repr_html_(self) -> str:
-        from score.reports import report
+        from score.reports import page
         from score.reports.tables import means
 
-        return report.notebook(self._summary, list(means.overview(self._summary)))
+        return page.notebook(self._summary, list(means.overview(self._summary)))
 
     @cached_property
     def _summary(self) -> Summary:
@@ -301,15 +323,15 @@ class Results:
 
     def _data(self, where: dict[str, Any]) -> StoredData:
         seed = where.pop("seed", None)
-        settings = matching(self._summary.settings, where)
-        every = [data for setting in settings for data in setting.data_sets]
+        scenarios = matching(self._summary.scenarios, where)
+        every = [data for scenario in scenarios for data in scenario.data_sets]
         found = [data for data in every if seed in (None, data.seed)]
         if not found:
             seeds = listing(map(str, sorted({data.seed for data in every})))
             raise InputError(f"there is no seed {seed!r}; the seeds are {seeds}")
         if found[1:]:
-            keys = {k: None for s in settings for k in s.factors}
-            open_ = [k for k in keys if len({s.factors.get(k) for s in settings}) > 1]
+            keys = {k: None for s in scenarios for k in s.factors}
+            open_ = [k for k in keys if len({s.factors.get(k) for s in scenarios}) > 1]
             open_ += ["seed"] * (len({data.seed for data in found}) > 1)
             raise InputError(f"{len(found)} data sets match; also give {listing(open_)}")
         return found[0]

@@ -10,11 +10,11 @@ from typing import Any
 
 from score.plugins import catalogue
 from score.reports import shipped
-from score.reports.summary import Entrant, Metric, Setting, Spread, Summary
+from score.reports.summary import Method, Metric, Scenario, Spread, Summary
 from score.results.records import plain
 
 PUBLISHED_RUNS = 10
-AGREEMENT = 3  # the largest |z| that counts as agreeing
+AGREEMENT = 3  # This is the largest |z| that counts as agreeing.
 PAPER = "published.csv"
 #: GES returns an equivalence class, which has no SID, and no source says how it came by one.
 UNDEFINED = {("ges", "sid")}
@@ -31,7 +31,8 @@ _RECORDED = {
     "light_tunnel": {"rows": "all"},
     "tuebingen": {},
 }
-_ANY_SCALE = ("light_tunnel", "tuebingen")  # their figures only stand beside ours, with no verdict
+#: Figures for these data only stand beside ours, with no verdict, so the scale may differ.
+_ANY_SCALE = ("light_tunnel", "tuebingen", "sim_pairs")
 _SYNONYMS = {("standardize", "false"): "none", ("standardize", "true"): "after"}
 _PAIRS = 99
 
@@ -61,8 +62,8 @@ class Published:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    setting: Setting
-    method: Entrant
+    scenario: Scenario
+    method: Method
     metric: Metric
     ours: Spread
     theirs: Published
@@ -96,14 +97,14 @@ class Comparison:
         return self.verdict in ("better", "worse", "failed runs")
 
 
-def protocol(setting: Setting, rows: int = 1000) -> PublishedData | None:
+def protocol(scenario: Scenario, rows: int = 1000) -> PublishedData | None:
     """None if the generator is a user's, or any option makes other data than were published.
 
     ``rows`` is the sample size that simulated data must have.
     """
-    if not setting.is_shipped:
+    if not scenario.is_shipped:
         return None
-    factors = {k: _SYNONYMS.get((k, v), v) for k, v in setting.factors.items()}
+    factors = {k: _SYNONYMS.get((k, v), v) for k, v in scenario.factors.items()}
     data = factors.pop("generator")
     if data == "folder" and factors.pop("name", "").lower() == "syntren":
         data = "syntren"
@@ -112,16 +113,18 @@ def protocol(setting: Setting, rows: int = 1000) -> PublishedData | None:
         factors["rows"] = "all"
     if data in _ANY_SCALE:
         factors.pop("standardize", None)
-    if data == "tuebingen" and len(setting.data_sets) < _PAIRS:
+    if scenario.is_pairs and len(scenario.data_sets) < _PAIRS:
         return None
     if data == "anm":
         graph, *rest = (factors.pop(key, "") for key in ("graph", "noise", "d", "variance"))
         found, needed = PublishedData(data, graph.upper(), *rest), _ANM | {"n": str(rows)}
+    elif data == "sim_pairs":
+        found, needed = PublishedData(factors.pop("variant", "SIM")), {}
     elif data in _RECORDED:
         found, needed = PublishedData(data), _RECORDED[data]
     else:
         return None
-    usual = {k: _SYNONYMS.get((k, plain(v)), plain(v)) for k, v in setting.defaults.items()}
+    usual = {k: _SYNONYMS.get((k, plain(v)), plain(v)) for k, v in scenario.defaults.items()}
     expected = usual | needed
     return found if all(expected.get(k) == v for k, v in factors.items()) else None
 
@@ -129,19 +132,19 @@ def protocol(setting: Setting, rows: int = 1000) -> PublishedData | None:
 def compare(summary: Summary) -> list[Comparison]:
     """Every published cell that the study has run, in the study's order."""
     found = []
-    for setting in summary.settings:
-        if key := protocol(setting):
+    for scenario in summary.scenarios:
+        if key := protocol(scenario):
             files = [name for name, variances in _COMPARED.items() if key.variance in variances]
             cells = [cell for name in files for cell in figures(name, key)]
-            found += beside(summary, setting, cells)
+            found += beside(summary, scenario, cells)
     return found
 
 
-def beside(summary: Summary, setting: Setting, cells: Sequence[Published]) -> list[Comparison]:
+def beside(summary: Summary, scenario: Scenario, cells: Sequence[Published]) -> list[Comparison]:
     """Those of these published cells that the scenario has a run for."""
-    names = {method: name_of(method, setting) for method in summary.methods_in(setting)}
+    names = {method: name_of(method, scenario) for method in summary.methods_in(scenario)}
     return [
-        Comparison(setting, method, metric, setting.spreads[method.label][metric.name], cell)
+        Comparison(scenario, method, metric, scenario.spreads[method.label][metric.name], cell)
         for method, name in names.items()
         for metric in summary.metrics
         for cell in cells
@@ -150,18 +153,18 @@ def beside(summary: Summary, setting: Setting, cells: Sequence[Published]) -> li
     ]
 
 
-def name_of(method: Entrant, setting: Setting) -> str | None:
+def name_of(method: Method, scenario: Scenario) -> str | None:
     """The published method that this is in the scenario, unless an override makes it another."""
     options: dict[str, Any] = {}
     for override in method.entry.get("overrides") or []:
         only = override["only"].items()
-        if all(setting.factors.get(key, "") in map(plain, values) for key, values in only):
+        if all(scenario.factors.get(key, "") in map(plain, values) for key, values in only):
             options |= override["options"]
     if not options or not method.published_as:
         return method.published_as
     usual = method.entry.get("defaults") or shipped.defaults("baselines", method.name)
     changed = {k: v for k, v in options.items() if k not in usual or plain(v) != plain(usual[k])}
-    place = method.name, setting.factors.get("d", "")
+    place = method.name, scenario.factors.get("d", "")
     allowed = {"neighbours": _NEIGHBOURS[place]} if place in _NEIGHBOURS else {}
     return method.name if changed in ({}, allowed) else None
 
@@ -175,6 +178,21 @@ def tally(comparisons: Iterable[Comparison]) -> str:
 def figures(file: str, key: PublishedData) -> list[Published]:
     """The file's figures for these data, whatever the noise variance."""
     return _read(file).get(PublishedData(key.data, key.graph, key.noise, key.d), [])
+
+
+def explanation(c: Comparison) -> str:
+    """What is known of why a cell disagrees."""
+    if c.verdict == "failed runs":
+        return "Some of our fits failed, so their mean is not compared."
+    if c.theirs.sd is None:
+        return "The figure is for one data set and has no spread, so any difference is marked."
+    if (c.theirs.method, c.verdict, c.scenario.generator) == ("cam", "better", "anm"):
+        return (
+            "Our CAM is better than the published one. Two explanations fit: that the paper ran it "
+            "on data with unit noise variance, or on 800 of the 1,000 rows. The study paper_unit "
+            "tries both, and cannot tell which is true."
+        )
+    return "We know of no cause. The data sets and the programs are not those of the paper."
 
 
 @cache

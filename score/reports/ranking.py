@@ -1,20 +1,17 @@
-"""Mean ranks over scenarios, with Friedman's test and Holm-corrected pairs.
+"""Mean ranks over scenarios, and whether the scenarios are enough to tell the methods apart."""
 
-A mean over the fits that finished flatters a method that fails on its hard seeds. So failures are
-compared before means, and no test can come out in favour of a method that has any.
-"""
-
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, product
 
 import numpy as np
-from scipy.special import chdtrc
 
-from score.reports.summary import ENOUGH_SEEDS, Entrant, Metric, Setting, Spread, Summary
+from score.reports import independence, significance
+from score.reports.naming import counted
+from score.reports.significance import LEVEL
+from score.reports.summary import ENOUGH_SEEDS, Method, Metric, Scenario, Spread, Summary
 
-LEVEL = 0.05
 FAILURE_RULE = (
     "In a scenario, a method ranks behind every method with fewer failures. A method with any "
     "failure wins no test, and loses one without the correction."
@@ -23,31 +20,56 @@ FAILURE_RULE = (
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """losses: (scenarios, methods), lower is better. The methods stand best first.
+    """Some methods on the scenarios that all of them ran. The methods stand best first.
 
+    losses: (scenarios, methods), the means, signed so that lower is better.
     failures, fits: (scenarios, methods), how many seeds failed and how many were run.
+    is_main: whether it is the first for its family. Later ones take in what that left out.
     """
 
-    metrics: list[Metric]
-    settings: list[Setting]
-    methods: list[Entrant]
+    metric: Metric
+    scenarios: list[Scenario]
+    methods: list[Method]
     losses: np.ndarray
     failures: np.ndarray
     fits: np.ndarray
+    is_main: bool
 
     @property
     def label(self) -> str:
-        return " or ".join(dict.fromkeys(metric.label for metric in self.metrics))
+        return self.metric.label
+
+    @property
+    def family(self) -> str:
+        """Such as "pairs, blind". It is empty if the study names no families."""
+        first = self.scenarios[0]
+        return ", ".join(filter(None, (first.family, "blind" * first.is_blind)))
+
+    @property
+    def suffix(self) -> str:
+        """What tells its figures' files from those of the other families."""
+        words = self.family or "recorded" * self.scenarios[0].is_recorded
+        return "".join(f"_{word}" for word in re.findall(r"\w+", words))
 
     @property
     def scope(self) -> str:
-        kinds = dict.fromkeys("recorded" if s.is_recorded else "simulated" for s in self.settings)
-        count = len(self.settings)
-        return f"{count} {' and '.join(kinds)} scenario{'s' * (count > 1)}"
+        count, sources = len(self.scenarios), len({s.source for s in self.scenarios})
+        if self.family:
+            words = f"{counted(count, 'scenario')} from {counted(sources, 'source')}"
+            return f"{words} ({self.family})"
+        return counted(
+            count, f"{'recorded' if self.scenarios[0].is_recorded else 'simulated'} scenario"
+        )
 
     @cached_property
     def ranks(self) -> np.ndarray:
+        """(scenarios, methods)"""
         return _places(self.failures, self.losses)
+
+    @cached_property
+    def mean_ranks(self) -> np.ndarray:
+        """(methods,)"""
+        return _mean_ranks(self.scenarios, self.ranks)
 
     @cached_property
     def has_failed(self) -> np.ndarray:
@@ -55,37 +77,31 @@ class Ranking:
         return self.failures.sum(axis=0) > 0
 
     @cached_property
+    def units(self) -> list[list[int]]:
+        return independence.units(self.scenarios)
+
+    @cached_property
+    def why_untested(self) -> str:
+        """Why no test could reject, or "" if one could."""
+        k, there = len(self.methods), len(self.units)
+        if there < (needed := significance.units_needed(k * (k - 1) // 2)):
+            return (
+                f"Too few scenarios to test: {there} independent, where {k} methods need {needed}"
+            )
+        return f"Too few seeds to test: under {ENOUGH_SEEDS}" * int(self.fits.min() < ENOUGH_SEEDS)
+
+    @cached_property
     def friedman(self) -> float | None:
-        """The p-value that all methods rank alike. None on too few seeds or scenarios."""
-        if self.fits.min() < ENOUGH_SEEDS or len(self.settings) < 2:
-            return None
-        # Written out, since SciPy's refuses two methods. The denominator allows for ties.
-        k = len(self.methods)
-        centred = self.ranks - (k + 1) / 2
-        if not centred.any():
-            return 1.0
-        statistic = (k - 1) * np.sum(centred.sum(axis=0) ** 2) / np.sum(centred**2)
-        return float(chdtrc(k - 1, statistic))
+        """The p-value that all methods rank alike, or None if nothing is tested."""
+        return None if self.why_untested else significance.friedman(_pooled(self.ranks, self.units))
 
     @cached_property
     def pairs(self) -> np.ndarray:
-        """(methods, methods): p-values from Wilcoxon's signed-rank tests of the means.
-
-        Those between methods with no failure have Holm's adjustment. It ties each p-value to all
-        the others, so a method could raise the p-value of its own defeat by failing elsewhere.
-        """
-        p, losses = np.ones((len(self.methods),) * 2), self.losses.T
-        sound, failing = np.flatnonzero(~self.has_failed), np.flatnonzero(self.has_failed)
-        if tested := list(combinations(sound, 2)):
-            gaps = [losses[i] - losses[j] for i, j in tested]
-            raw = [_wilcoxon(min(gap, -gap, key=_positive_ranks)) for gap in gaps]
-            p[tuple(np.transpose(tested))] = holm(np.array(raw))
-        for i, j in product(sound, failing):
-            gap, lost = losses[i] - losses[j], self.failures[:, j] > 0
-            # The scenarios with a failure become the widest defeats, with no ties among them.
-            gap[lost] = -2 * np.abs(gap[~lost]).max(initial=1) * np.arange(1, lost.sum() + 1)
-            p[i, j] = _wilcoxon(gap)
-        return np.minimum(p, p.T)
+        """(methods, methods): corrected p-values that two methods do equally well."""
+        losses, failures = (_pooled(each, self.units) for each in (self.losses, self.failures))
+        return significance.pairwise(
+            losses, failures > 0, significance.all_pairs(len(self.methods))
+        )
 
     @cached_property
     def differ(self) -> np.ndarray:
@@ -108,101 +124,100 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
-        if self.friedman is not None:
-            return f"Friedman's test: p = {self.friedman:.2g}"
-        return "No test: " + (
-            "one scenario" if len(self.settings) < 2 else f"under {ENOUGH_SEEDS} seeds"
+        return self.why_untested or f"Friedman's test: p = {self.friedman:.2g}"
+
+    def cost(self, method: Method, time: Metric) -> tuple[float | None, str]:
+        """The mean time of a fit, and its machines' letters if the methods' machines differ."""
+
+        def machines(each: Method) -> list[str]:
+            return [s.spreads[each.label][time.name].machines for s in self.scenarios]
+
+        means = [s.spreads[method.label][time.name].mean for s in self.scenarios]
+        known = [mean for mean in means if mean is not None]
+        is_mixed = any(
+            len({*row} - {""}) > 1 for row in zip(*map(machines, self.methods), strict=True)
         )
+        letters = sorted({x for each in machines(method) for x in each.split("+") if x})
+        return float(np.mean(known)) if known else None, "+".join(letters) * is_mixed
 
 
 def rankings(
-    summary: Summary, metric: Metric | None = None, chosen: bool = False
+    summary: Summary, metric: Metric | None = None, chosen: bool = False, least: int = 2
 ) -> Iterator[Ranking]:
-    """Simulations first, then recorded data. By default each scenario goes by its headline.
+    """One or more for each family. By default each scenario is ranked by its headline metric.
 
-    A method is ranked only where it ran. So the largest block of methods by scenarios comes first,
-    then the largest that has a method or a scenario left out so far. If the methods were
-    ``chosen``, there is one block: the scenarios that all of them ran. Otherwise oracles stay out.
+    Blind data come first, then other people's, then our generator's. In a study with no families,
+    simulated data come before recorded data. Families that the user's own methods ran lead.
+
+    A method is ranked only where it ran. A family's main ranking is the largest block of methods by
+    scenarios that has the user's own methods. Further blocks take in the methods and scenarios that
+    it leaves out. If the methods were ``chosen``, there is one block: the scenarios that all of
+    them ran. Otherwise oracles stay out. A block has at ``least`` so many methods.
     """
-    groups: dict[tuple[bool, Metric], dict[Setting, Metric]] = {}
-    for s in sorted(summary.settings, key=lambda s: (s.is_recorded, s.generator == "tuebingen")):
+    families: dict[tuple[object, Metric], list[Scenario]] = {}
+    for s in sorted(summary.scenarios, key=_position):
         m = metric or summary.headline(s)
-        is_one_class = (s.generator, m.name) == ("tuebingen", "shd_cpdag")
-        if m.higher_is_better is not None and not is_one_class:
-            groups.setdefault((s.is_recorded, m), {})[s] = m
-    for by in groups.values():
-        ran = {
-            method: {s for s in by if (x := s.spread(method, by[s])) and x.is_representative}
-            for method in summary.methods
-            if chosen or not method.is_oracle
-        }
-        blocks = [set.intersection(*ran.values())] if chosen else list(ran.values())
-        teams = [[method for method in ran if block <= ran[method]] for block in blocks]
-        placed: set[Entrant | Setting] = set()
-        for block, team in sorted(zip(blocks, teams, strict=True), key=lambda b: -_size(*b)):
-            if _size(block, team) and not placed >= {*team, *block}:
-                placed |= {*team, *block}
-                yield _ranking({s: m for s, m in by.items() if s in block}, team)
+        # The two directions of a pair are one equivalence class.
+        if m.higher_is_better is not None and not (s.is_pairs and m.name == "shd_cpdag"):
+            families.setdefault(((s.is_blind, s.family or s.is_recorded), m), []).append(s)
+    found = [[*_blocks(summary, each, m, chosen, least)] for (_, m), each in families.items()]
+    for blocks in sorted(filter(None, found), key=lambda b: not {*b[0].methods} & {*summary.own}):
+        yield from blocks
 
 
-def holm(p: np.ndarray) -> np.ndarray:
-    order = np.argsort(p)
-    adjusted = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)[np.argsort(order)]
+def _position(s: Scenario) -> tuple[bool, ...]:
+    if s.family:
+        return not s.is_blind, s.generator == "anm"
+    return not s.is_blind, True, s.is_recorded, s.is_pairs
 
 
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """Along the last axis, from 1, with ties at their mean."""
-    a, b = values[..., :, None], values[..., None, :]
-    return (a > b).sum(axis=-1) + ((a == b).sum(axis=-1) + 1) / 2
+def _blocks(
+    summary: Summary, scenarios: list[Scenario], metric: Metric, chosen: bool, least: int
+) -> Iterator[Ranking]:
+    ran = {
+        method: {s for s in scenarios if (x := s.spread(method, metric)) and x.is_representative}
+        for method in summary.methods
+        if chosen or not method.is_oracle
+    }
+    blocks = [set.intersection(*ran.values())] if chosen else list(ran.values())
+    teams = [(block, [method for method in ran if block <= ran[method]]) for block in blocks]
+    teams = [(block, team) for block, team in teams if block and len(team) >= least]
+    teams.sort(key=lambda b: (-len({*b[1]} & {*summary.own}), -len(b[0]) * (len(b[1]) - 1)))
+    placed: set[Method | Scenario] = set()
+    for block, team in teams:
+        if not placed >= {*team, *block}:
+            yield _ranking(metric, [s for s in scenarios if s in block], team, not placed)
+            placed |= {*team, *block}
+
+
+def _ranking(
+    metric: Metric, scenarios: list[Scenario], team: list[Method], is_main: bool
+) -> Ranking:
+    spreads = [[s.spreads[method.label][metric.name] for method in team] for s in scenarios]
+    losses = np.array([[_loss(spread, metric) for spread in row] for row in spreads])
+    failures = np.array([[len(spread.failures) for spread in row] for row in spreads])
+    fits = np.array([[x.finished + len(x.failed) for x in row] for row in spreads])
+    order = np.argsort(_mean_ranks(scenarios, _places(failures, losses)), kind="stable")
+    losses, failures, fits = (each[:, order] for each in (losses, failures, fits))
+    return Ranking(metric, scenarios, [team[i] for i in order], losses, failures, fits, is_main)
 
 
 def _places(failures: np.ndarray, losses: np.ndarray) -> np.ndarray:
     """Ranks by the failures, and among equal failures by the losses."""
-    return _ranks(failures * losses.shape[-1] + _ranks(losses))
+    return significance.ranks(failures * losses.shape[-1] + significance.ranks(losses))
 
 
-def _size(block: set[Setting], team: list[Entrant]) -> int:
-    return len(block) * (len(team) - 1)
+def _mean_ranks(scenarios: list[Scenario], ranks: np.ndarray) -> np.ndarray:
+    return _pooled(ranks, independence.sources(scenarios)).mean(axis=0).round(9)
 
 
-def _ranking(by: dict[Setting, Metric], team: list[Entrant]) -> Ranking:
-    spreads = {s: [s.spreads[method.label][by[s].name] for method in team] for s in by}
-    losses = np.array([[_loss(spread, by[s]) for spread in spreads[s]] for s in by])
-    failures = np.array([[len(spread.failures) for spread in spreads[s]] for s in by])
-    fits = np.array([[x.finished + len(x.failed) for x in spreads[s]] for s in by])
-    order = np.argsort(_places(failures, losses).mean(axis=0), kind="stable")
-    columns = (each[:, order] for each in (losses, failures, fits))
-    return Ranking(list(by.values()), list(by), [team[i] for i in order], *columns)
+def _pooled(values: np.ndarray, groups: list[list[int]]) -> np.ndarray:
+    """(groups, methods): the mean of each group's rows."""
+    return np.array([values[group].mean(axis=0) for group in groups])
 
 
 def _loss(spread: Spread, metric: Metric) -> float:
     if spread.mean is None:
         return np.inf
-    # Rounded, so that equal means tie whatever the order of their terms.
+    # The mean is rounded, so that equal means tie whatever the order of their terms.
     return float(f"{spread.mean:.12g}") * (-1 if metric.higher_is_better else 1)
-
-
-def _doubled_ranks(gaps: np.ndarray) -> np.ndarray:
-    """Of the gaps' sizes, with ties at their mean rank. A gap of 0 is not ranked, and gets 0."""
-    doubled = np.zeros(len(gaps), int)
-    doubled[gaps != 0] = 2 * _ranks(np.abs(gaps[gaps != 0]).round(9))
-    return doubled
-
-
-def _positive_ranks(gaps: np.ndarray) -> int:
-    return int(_doubled_ranks(gaps)[gaps > 0].sum())
-
-
-def _wilcoxon(gaps: np.ndarray) -> float:
-    """The exact two-sided p-value if the gaps lean below 0, and otherwise 1.
-
-    SciPy is exact under ties only up to 13 scenarios, by a permutation test that takes a second a
-    pair. Twice a rank is a whole number, so the null distribution is a few convolutions.
-    """
-    tail = np.zeros(_positive_ranks(gaps) + 1)
-    tail[0] = 1
-    for step in _doubled_ranks(gaps)[gaps != 0]:
-        tail[step:] += tail[:-step]
-        tail /= 2
-    return min(1.0, 2 * float(tail.sum()))

@@ -1,6 +1,6 @@
 """What the shipped plug-ins say of themselves, for results that did not store it.
 
-Never a user's file: drawing figures runs no user code.
+A user's files are never read here, so making figures runs none of their code.
 """
 
 import ast
@@ -34,6 +34,10 @@ def defaults(kind: str, name: str) -> dict[str, Any]:
             options = catalogue.load(kind, path).options()
             return {k: v for k, v in options.items() if v is not inspect.Parameter.empty}
     return {}
+
+
+def studies() -> list[str]:
+    return [path.stem for path in catalogue.shipped("studies").glob("*.yaml")]
 
 
 def _path(kind: str, name: str) -> Path | None:

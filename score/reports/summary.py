@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from score.reports import shipped
-from score.results.records import StoredData, StoredStudy, plain
+from score.results import entries
+from score.results.records import StoredData, StoredStudy, plain, tag
 
-#: Nothing is marked as significant on fewer.
+#: No difference is marked as significant on fewer seeds than this.
 ENOUGH_SEEDS = 5
-INSTANT = 1e-3  # seconds; a log axis has no place for 0
-_NEVER_REPEATS = ("shd", "sid", "d_top")  # the paper's own, which agree only by chance
+INSTANT = 1e-3  # A log axis has no place for 0, so shorter times are plotted as this many seconds.
+_NEVER_REPEATS = ("shd", "sid", "d_top")  # The paper's metrics are equal only by chance.
+_PAIRS = ("tuebingen", "sim_pairs")
 _RECORDED = (
     *("sachs", "light_tunnel", "syntren", "tuebingen", "folder"),
     *("sim_pairs", "post_nonlinear", "causal_assembly"),
@@ -32,11 +34,14 @@ class Metric:
 
 
 SECONDS = Metric("seconds", "Seconds", spec=".2f")
+CPU_SECONDS = Metric("cpu_seconds", "CPU seconds", spec=".2f")
 MEMORY = Metric("peak_mb", "Peak MB", spec=".0f")
+TIMES = (SECONDS.name, CPU_SECONDS.name)
+COSTS = (*TIMES, MEMORY.name)
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class Method:
     """A method as one study ran it. ``label`` is its identity, and ``display`` is only shown.
 
     entry: what study.json says of it. math: whether $...$ in ``display`` is mathematics.
@@ -48,6 +53,11 @@ class Entrant:
     is_shipped: bool
     entry: Mapping[str, Any] = field(repr=False)
     math: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        """What marks the method's rows and points in a report, so that they can be hidden."""
+        return tag("m", self.label)
 
     @property
     def is_oracle(self) -> bool:
@@ -147,7 +157,7 @@ class Spread:
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class Scenario:
     """The rows of one scenario. ``spreads`` maps a method's label, then a metric's name.
 
     options: those that the study gives. entry: what study.json says of the scenario.
@@ -163,6 +173,32 @@ class Setting:
     @property
     def is_recorded(self) -> bool:
         return self.generator in _RECORDED
+
+    @property
+    def is_pairs(self) -> bool:
+        """Whether each data set is one cause and its effect."""
+        return self.generator in _PAIRS
+
+    @property
+    def family(self) -> str:
+        return str(self.entry.get("family", ""))
+
+    @property
+    def is_blind(self) -> bool:
+        return bool(self.entry.get("blind"))
+
+    @property
+    def source(self) -> str:
+        """Where the data come from. Each folder of a user's data is a source of its own."""
+        is_folder = self.generator == "folder"
+        return str(
+            is_folder and self.options.get("name", self.options.get("path")) or self.generator
+        )
+
+    @cached_property
+    def key(self) -> str:
+        """A short name for ``--where scenario=``, which also marks its rows in a report."""
+        return tag("s", [self.generator, {k: plain(v) for k, v in self.options.items()}])
 
     @property
     def is_shipped(self) -> bool:
@@ -185,7 +221,14 @@ class Setting:
         every = {"generator": self.generator, **self.defaults, **self.options}
         return {name: plain(value) for name, value in every.items()}
 
-    def spread(self, method: Entrant, metric: Metric) -> Spread | None:
+    @cached_property
+    def filters(self) -> dict[str, str]:
+        """All that ``--where`` can choose by, as text."""
+        tags: dict[str, Any] = {"blind": False} if self.family else {}
+        tags |= entries.tags(self.entry) | {"scenario": self.key}
+        return {name: plain(value) for name, value in tags.items()} | self.factors
+
+    def spread(self, method: Method, metric: Metric) -> Spread | None:
         return self.spreads.get(method.label, {}).get(metric.name)
 
 
@@ -194,15 +237,37 @@ class Summary:
     """context: what the scenarios share. metrics: without those that no fit defines.
 
     machines: a letter for each machine's tag, if there are several.
+    renamed: the text that a user wants in place of a heading or an axis label, by its key.
+    math: whether $...$ in those texts is mathematics.
     """
 
     stored: StoredStudy = field(repr=False)
     title: str
     context: str
-    settings: list[Setting]
-    methods: list[Entrant]
+    scenarios: list[Scenario]
+    methods: list[Method]
     metrics: list[Metric]
     machines: dict[str, str]
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    math: bool = False
+
+    @cached_property
+    def own(self) -> list[Method]:
+        """The methods that the reader came for: a user's own, and those added to stored results."""
+        name, added = (self.stored.metadata.get(key) or () for key in ("name", "added"))
+        if name == "leaderboard":
+            return []
+        added = () if name in shipped.studies() else added
+        return [
+            m for m in self.methods if (m.label in added or not m.is_shipped) and not m.is_oracle
+        ]
+
+    @cached_property
+    def cost(self) -> Metric:
+        """CPU time, or wall time where some rows are of a format that did not store it."""
+        finished = [fit for fit in self.stored.fits if fit.status == "ok"]
+        has_all = all(fit.cpu_seconds is not None for fit in finished)
+        return CPU_SECONDS if has_all and CPU_SECONDS.name not in self.stored.metrics else SECONDS
 
     @property
     def partial(self) -> str:
@@ -213,20 +278,20 @@ class Summary:
     @property
     def size(self) -> int:
         """The methods times the scenarios, to which the time for a figure is proportional."""
-        return len(self.settings) * len(self.methods)
+        return len(self.scenarios) * len(self.methods)
 
     @property
     def has_mixed_times(self) -> bool:
         """Whether any scenario's times come from more than one machine."""
         used = (
-            {row["seconds"].machines for row in s.spreads.values()} - {""} for s in self.settings
+            {row["seconds"].machines for row in s.spreads.values()} - {""} for s in self.scenarios
         )
         return any("+" in "+".join(letters) for letters in used)
 
     @cached_property
     def distinct_metrics(self) -> list[Metric]:
         """Without those that only repeat an earlier one, as parent AID does SID on DAGs."""
-        rows = [row for setting in self.settings for row in setting.spreads.values()]
+        rows = [row for scenario in self.scenarios for row in scenario.spreads.values()]
         found: dict[Metric, list[dict[int, float]]] = {}
         for metric in self.metrics:
             values = [row[metric.name].values for row in rows]
@@ -236,18 +301,21 @@ class Summary:
 
     @property
     def ranked_by(self) -> list[Metric | None]:
-        """The headline, then a metric that is fair to equivalence classes."""
-        fair = [metric for metric in self.metrics[1:] if metric.name == "shd_cpdag"]
-        return [None, *fair] if self.metrics else []
+        """Each scenario's headline, then two metrics that treat other kinds of answer fairly."""
+        fair = [metric for metric in self.metrics[1:] if metric.name in ("shd_cpdag", "f1")]
+        return [None, *sorted(fair, key=lambda m: m.name == "f1")] if self.metrics else []
 
-    def methods_in(self, setting: Setting) -> list[Entrant]:
-        return [method for method in self.methods if method.label in setting.spreads]
+    def methods_in(self, scenario: Scenario) -> list[Method]:
+        return [method for method in self.methods if method.label in scenario.spreads]
 
-    def headline(self, *settings: Setting) -> Metric:
+    def headline(self, *scenarios: Scenario) -> Metric:
         """The one metric that sums up scenarios: the first, but for cause-effect pairs."""
-        are_pairs = all(setting.generator == "tuebingen" for setting in settings)
+        are_pairs = all(scenario.is_pairs for scenario in scenarios)
         direction = [m for m in self.metrics if m.name == "direction"]
         return (direction if direction and are_pairs else self.metrics)[0]
+
+    def word(self, key: str, usual: str) -> str:
+        return self.renamed.get(key, self.renamed.get(usual, usual))
 
     def titled(self, title: str) -> str:
         return f"{title} ({self.context})" if self.context else title

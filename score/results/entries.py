@@ -7,7 +7,7 @@ from score.results.records import ScenarioKey, StoredStudy, scenario_key
 
 Entry = Mapping[str, Any]
 #: What a study may say of a scenario, apart from the options of its generator.
-TAGS = ("family", "blind")
+TAGS = ("display", "family", "blind")
 _ALL = "all"
 
 

@@ -20,7 +20,7 @@ class Scenario:
     stored: by seed, what the study that this one extends has of it. If that leaves nothing to fit,
     the generator is not needed, and may be None.
     prepared: whether the generator has fetched its files already.
-    tags: its ``family`` and whether it is ``blind``, as far as the study says.
+    tags: its ``display``, its ``family`` and whether it is ``blind``, as far as the study says.
     """
 
     name: str

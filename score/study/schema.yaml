@@ -66,6 +66,7 @@ $defs:
   # Further keys of a data entry. They are checked later, since a generator's own option comes first.
   tags:
     properties:
+      display: {$ref: "#/$defs/text"}
       family: {$ref: "#/$defs/text"}
       blind: {description: true or false, type: boolean}
 

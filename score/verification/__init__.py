@@ -4,13 +4,13 @@ import os
 import random
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from tqdm import tqdm
 
-from score.core.errors import InputError
+from score.core.errors import InputError, unknown
 from score.results import entries
 from score.results import folder as files
 from score.verification import data_sets, exhibits, rows
@@ -19,8 +19,13 @@ from score.verification.findings import FAILED, Finding
 _LINE_SECONDS = 10
 
 
-def verify(folder: Path, refit: int = 0) -> list[Finding]:
-    """Every check's outcome. ``refit`` is the number of fits, chosen at random, to run again."""
+def verify(folder: Path, refit: int = 0, labels: Sequence[str] = ()) -> list[Finding]:
+    """Every check's outcome.
+
+    ``refit`` is the number of fits to run again. They are chosen at random among those of
+    ``labels``. By default those are the methods that the study added to the results it extends, or
+    else all.
+    """
     problems: list[str] = []
     try:
         study = files.read(folder, problems.append)
@@ -31,19 +36,24 @@ def verify(folder: Path, refit: int = 0) -> list[Finding]:
     found = [Finding("rows", FAILED, problem) for problem in problems]
     found += rows.check(study, graphs)
 
+    present = {label: None for data in study.data_sets for label in data.fits}
+    for label in labels:
+        if label not in present:
+            raise InputError(unknown("method", label, present))
+    wanted = labels or [x for x in study.metadata.get("added", []) if x in present] or present
     fits = [
         (data.key, label)
         for data in study.data_sets
         for label, fit in data.fits.items()
-        if fit.status == "ok"
+        if fit.status == "ok" and label in wanted
     ]
     chosen = set(random.sample(fits, min(refit, len(fits))))
     scenarios, methods = entries.scenarios(study), entries.methods(study)
     metrics = [*entries.metrics(study).values()]
     tasks = [delayed(exhibits.check)(folder, study)]
     for data in study.data_sets:
-        labels = [label for label in data.fits if (data.key, label) in chosen]
-        refits = [methods.get(label, {"label": label}) for label in labels]
+        again = [label for label in data.fits if (data.key, label) in chosen]
+        refits = [methods.get(label, {"label": label}) for label in again]
         scenario = scenarios.get(data.scenario, {})
         tasks.append(delayed(data_sets.check)(data, scenario, metrics, refits))
     # As in a study's jobs, so that the same machine gives the same digits.

@@ -9,12 +9,12 @@ from score.results.records import FORMAT_VERSION, StoredStudy
 from score.verification.findings import FAILED, PASSED, UNCHECKED, Finding
 
 _NUMBER = re.compile(r"(\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]\d+)")
-_IMAGE = re.compile(r"<img [^>]*>")
+_IMAGE = re.compile(r'<svg class="plot".*?</svg>|<img [^>]*>', re.DOTALL)
 
 
 def check(folder: Path, study: StoredStudy) -> list[Finding]:
-    from score.reports import contents, report
-    from score.reports.summarising import summarise
+    from score.reports import contents, page
+    from score.reports.grouping import summarise
 
     paths = [*folder.glob("tables/*"), *folder.glob("figures/*"), *folder.glob("report.html")]
     names = [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
@@ -23,7 +23,7 @@ def check(folder: Path, study: StoredStudy) -> list[Finding]:
     summary = summarise(study)
     only_tables = all(name.startswith("tables/") for name in names)
     sections = contents.sections(contents.steps(summary, str, "tables" if only_tables else None))
-    made = contents.files(sections) | {"report.html": report.page(summary, sections)}
+    made = contents.files(sections) | {"report.html": page.html(summary, sections)}
     ours, is_old = set(derived.listed(folder)), study.format_version < FORMAT_VERSION
 
     def finding(name: str) -> Finding:

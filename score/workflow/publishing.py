@@ -41,20 +41,20 @@ def figures(plan: Record, name: str) -> None:
 
 
 def report(plan: Record, name: str) -> None:
-    from score.reports import contents, report
-    from score.reports.summarising import summarise
+    from score.reports import contents, page
+    from score.reports.grouping import summarise
 
     out = Path(plan["out"])
     folders = [out / "jobs" / need for need in plan["jobs"][name]["needs"]]
     steps = [step for folder in folders for step in pickle.loads((folder / _EXHIBITS).read_bytes())]
-    page = {"report.html": report.page(summarise(files.read(out)), contents.sections(steps))}
-    derived.replace(out, page, part="report.html", force=plan["force"])
-    records.write(out / "jobs" / name, {"wrote": _digests(out, page)})
+    made = {"report.html": page.html(summarise(files.read(out)), contents.sections(steps))}
+    derived.replace(out, made, part="report.html", force=plan["force"])
+    records.write(out / "jobs" / name, {"wrote": _digests(out, made)})
 
 
 def _draw(plan: Record, name: str, kind: str) -> None:
     from score.reports import contents
-    from score.reports.summarising import summarise
+    from score.reports.grouping import summarise
 
     out = Path(plan["out"])
     steps = contents.steps(summarise(files.read(out)), partial(print, flush=True), kind)

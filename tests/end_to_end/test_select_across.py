@@ -12,7 +12,7 @@ from score import reports as render
 from score import study
 from score.cli import main
 from score.plugins.catalogue import shipped
-from score.reports.summarising import summarise
+from score.reports.grouping import summarise
 from score.reports.tables import means
 from score.results import folder as files
 

@@ -131,7 +131,7 @@ def test_an_override_is_compared_only_where_it_follows_the_paper(overrides, size
     found = summary(
         *(data_sets(PAPER | {"d": d}, {"cam": 5}) for d in (10, 20, 50)), methods=[entry]
     )
-    assert {c.setting.factors["d"] for c in published.compare(found)} == sizes
+    assert {c.scenario.factors["d"] for c in published.compare(found)} == sizes
     assert "it has <code>" in report.page(found, {})
 
 

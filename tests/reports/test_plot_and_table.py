@@ -15,7 +15,7 @@ from sklearn.metrics import average_precision_score
 
 from score.cli import main
 from score.reports.figures import curves, precision_recall
-from score.reports.figures.looks import looks
+from score.reports.figures.styles import styles
 from score.reports.loading import Results, load
 from score.results import folder
 
@@ -160,10 +160,10 @@ def test_a_grid_is_joined_without_scores():
 
 
 def test_a_method_looks_the_same_everywhere_and_like_no_other():
-    def look(labels):
-        found = looks(summary(data_sets(PAPER, dict.fromkeys(labels, 1), 1)).methods)
+    def style(labels):
+        found = styles(summary(data_sets(PAPER, dict.fromkeys(labels, 1), 1)).methods)
         return {label: (each["color"], each["marker"]) for label, each in found.items()}
 
-    assert look(["cam", "mine"]).items() <= look(["mine", "das", "other", "cam"]).items()
+    assert style(["cam", "mine"]).items() <= style(["mine", "das", "other", "cam"]).items()
     many = [*FOUR, "pc", "ges", "boss", "flop", "cdt", *map(str, range(150))]
-    assert len(set(look(many).values())) == len(many)
+    assert len(set(style(many).values())) == len(many)

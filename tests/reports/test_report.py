@@ -19,7 +19,7 @@ from score.evaluation.distances import shd
 from score.reports import contents, drawings, formats, render, report
 from score.reports.figures import canvas, curves, points, scatters
 from score.reports.figures.canvas import Canvas
-from score.reports.summarising import summarise
+from score.reports.grouping import summarise
 from score.reports.summary import SECONDS
 from score.reports.tables import contrasts, means
 from score.results import folder

@@ -299,7 +299,7 @@ def test_cause_effect_pairs_and_other_uncovered_scenarios_get_a_ranking():
         data_sets({"generator": "tuebingen"}, {"a": 1, "b": 2}, metrics=metrics),
     )
     headline, fair, shd = (
-        [(r.label, len(r.settings), r.methods[0].label) for r in rankings(found, metric)]
+        [(r.label, len(r.scenarios), r.methods[0].label) for r in rankings(found, metric)]
         for metric in [*found.ranked_by, found.metrics[0]]
     )
     assert [block[1:] for block in headline] == [(2, "a"), (1, "b")]

@@ -16,8 +16,7 @@ from score.reports.published import Comparison
 from score.reports.summary import Summary
 from score.writing.escaping import plot_text
 
-_SIDE = 205  # points, the side of a panel
-_MARGIN = 36  # points, beside and below a panel
+_SIDE, _MARGIN = 205, 36  # These are a panel's side and the room around it, in points.
 _INK = {"better": "#005c91", "worse": "#b3261e", "failed runs": "#b3261e"}
 _TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 
@@ -25,10 +24,11 @@ _TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 def pictures(summary: Summary) -> Iterator[Picture]:
     if comparisons := [c for c in published.compare(summary) if c.ours.n]:
         caption = (
-            "Our means against the published ones. Below the line, ours is better. The cells that "
-            "disagree are solid and numbered, and have their standard errors."
+            "Each point is one cell. Below the line, ours is better. The cells that disagree are "
+            "solid and numbered, and have their standard errors."
         )
-        yield picture(draw(Canvas(summary), comparisons), "against_published", caption)
+        figure = draw(Canvas(summary), comparisons)
+        yield picture(figure, "against_published", "Our means against the published ones", caption)
 
 
 def draw(on: Canvas, comparisons: Sequence[Comparison]) -> Figure:
@@ -69,7 +69,7 @@ def draw(on: Canvas, comparisons: Sequence[Comparison]) -> Figure:
 
 def _name(c: Comparison) -> str:
     ours = f"{c.metric.text(c.ours.mean or 0)} {c.ours.marks}".strip()
-    place = f"{c.method.display}, {c.setting.label}: {c.metric.label}"
+    place = f"{c.method.display}, {c.scenario.label}: {c.metric.label}"
     return f"{place} {ours} against {c.theirs.mean:g}, {c.verdict}"
 
 
@@ -92,12 +92,12 @@ def _panel(
     axes.plot(limits, limits, color="grey", lw=0.8, zorder=1)
     axes.grid(True)
     for c, point in points.items():
-        look = on.looks[c.method.label]
+        style = on.styles[c.method.label]
         if c in numbers:
             errors = c.ours.error or 0, (c.theirs.sd or 0) / math.sqrt(published.PUBLISHED_RUNS)
-            axes.errorbar(*point, *errors, elinewidth=0.7, zorder=3, mec="black", mew=0.5, **look)
+            axes.errorbar(*point, *errors, elinewidth=0.7, zorder=3, mec="black", mew=0.5, **style)
         else:
-            axes.plot(*point, mfc="none", mew=0.7, alpha=0.75, **look)
+            axes.plot(*point, mfc="none", mew=0.7, alpha=0.75, **style)
     shares = dict(zip(points, (scaled - low) / (high - low), strict=True))
     for side in (1, -1):
         own = [c for c in points if c in numbers and (points[c][1] >= points[c][0]) == (side > 0)]

@@ -6,7 +6,7 @@ They are placed from the measured text, since a layout engine takes seconds on t
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -21,13 +21,14 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from score.core.errors import InputError
-from score.reports.figures.looks import looks
-from score.reports.summary import Entrant, Metric, Setting, Summary
+from score.reports.figures.styles import styles
+from score.reports.summary import Method, Metric, Scenario, Summary
 from score.writing.escaping import one_line, plot_text
 
-_SPAN = {1: 330, 2: 230, 3: 180}  # of a panel when no width is asked for; past three, 145
-_NARROWEST = 8  # ems; a panel that would be narrower moves to the next row
-#: Past this many methods times scenarios, a report draws less. `score plot` draws all it is asked.
+# A panel's width when none is asked for, by the number of columns. With more columns it is 145.
+_SPAN = {1: 330, 2: 230, 3: 180}
+_NARROWEST = 8  # A panel that would be narrower than so many ems moves to the next row.
+#: Past this many methods times scenarios, a report plots less. `score plot` has no such limit.
 HUGE = 800
 
 
@@ -40,10 +41,10 @@ class Canvas:
     title: str = ""
 
     @cached_property
-    def looks(self) -> dict[str, dict[str, Any]]:
-        return looks(self.summary.methods)
+    def styles(self) -> dict[str, dict[str, Any]]:
+        return styles(self.summary.methods)
 
-    def name(self, method: Entrant, share: float = 0.8) -> str:
+    def name(self, method: Method, share: float = 0.8) -> str:
         """As Matplotlib is to show it, cut in the middle if over this share of the width."""
         if method.math and is_math_text(method.display):
             return one_line(method.display)
@@ -53,8 +54,13 @@ class Canvas:
             text = f"{method.display[: keep - 1]}…{method.display[-keep:]}"
         return plot_text(text)
 
-    def keys(self, methods: Iterable[Entrant], ls: str = "") -> list[Line2D]:
-        return [Line2D([], [], label=self.name(m), ls=ls, **self.looks[m.label]) for m in methods]
+    def label(self, key: str, usual: str) -> str:
+        """An axis label as Matplotlib is to show it. A user may have given another for ``key``."""
+        text = self.summary.renamed.get(key, usual)
+        return one_line(text) if self.summary.math and is_math_text(text) else plot_text(text)
+
+    def keys(self, methods: Iterable[Method], ls: Any = "") -> list[Line2D]:
+        return [Line2D([], [], label=self.name(m), ls=ls, **self.styles[m.label]) for m in methods]
 
     def sheet(self, width: float, height: float, keys: Sequence[Line2D] = ()) -> Figure:
         """A figure whose lowest ``height`` is free. The title and the legend stand above."""
@@ -87,6 +93,28 @@ class Canvas:
                 text.set_text(label)
         return figure
 
+    def rows(
+        self, methods: Sequence[Method], above: float, below: float, right: float, usual: float
+    ) -> tuple[Figure, Axes]:
+        """One panel with a named row for each method. It is ``usual`` wide by default."""
+        names = [self.name(method, share=0.42) for method in methods]
+        left = max(text_width(name, "ytick.labelsize") for name in names) + 6
+        width = 72 * self.width if self.width else left + usual + right
+        if width - left - right < 3 * em():
+            raise InputError(f"a width of {self.width:g}in leaves no room beside the labels")
+        height = 1.45 * em("ytick.labelsize") * len(methods)
+        figure = self.sheet(width, below + height + above)
+        total = 72 * figure.get_figheight()
+        axes = figure.add_axes(
+            (left / width, below / total, 1 - (left + right) / width, height / total)
+        )
+        axes.set_yticks(range(len(methods)), names)
+        axes.set_ylim(len(methods) - 0.5, -0.5)
+        axes.tick_params(axis="y", length=0)
+        for text, method in zip(axes.get_yticklabels(), methods, strict=True):
+            text.set_gid(method.key)
+        return figure, axes
+
     def panels(
         self,
         titles: Sequence[str],
@@ -95,6 +123,7 @@ class Canvas:
         columns: int,
         rows_of: tuple[float, float] | None = None,
         right: float = 1,
+        height: float | None = None,
     ) -> tuple[Figure, list[Axes]]:
         """``rows_of`` is (the height, the width of the names) for panels with a row a method.
 
@@ -117,9 +146,11 @@ class Canvas:
         if span < 3 * tick:
             raise InputError(f"a width of {self.width:g}in leaves no room beside the labels")
         width = 72 * self.width if self.width else left + columns * (span + gap) - gap + right
-        height = rows_of[0] if rows_of else min(max(0.68 * span, 8 * tick), 24 * tick)
+        height = rows_of[0] if rows_of else height or min(max(0.68 * span, 8 * tick), 24 * tick)
         titles = [_wrapped(title, span + right, "axes.titlesize") for title in titles]
-        xlabel = _wrapped(labels[0], span + right, "axes.labelsize")
+        xlabel, ylabel = self.label("x", labels[0]), self.label("y", labels[1])
+        if not is_math_text(xlabel):
+            xlabel = _wrapped(self.summary.word("x", labels[0]), span + right, "axes.labelsize")
         above = 5 + 1.2 * em("axes.titlesize") * max(map(_lines, titles))
         step = above + height + 2.1 * tick
         body = math.ceil(len(titles) / columns) * step + label * _lines(xlabel) + 1
@@ -132,7 +163,7 @@ class Canvas:
             axes = figure.add_axes((x / width, y / total, span / width, height / total))
             axes.set_title(title, y=1, pad=4)
             axes.set_xlabel(xlabel if i + columns >= len(titles) else "", labelpad=2)
-            axes.set_ylabel("" if column else plot_text(labels[1]), labelpad=2)
+            axes.set_ylabel("" if column else ylabel, labelpad=2)
             for axis, room in ((axes.xaxis, span / 3.6), (axes.yaxis, height / 2.2)):
                 bins = int(min(max(room / tick, 2), 6))
                 axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
@@ -140,21 +171,12 @@ class Canvas:
         return figure, found
 
 
-def abridged(summary: Summary) -> tuple[Summary, str]:
-    """The scenarios for a report's lesser figures, and what their captions must then add."""
-    if summary.size <= HUGE:
-        return summary, ""
-    kept = summary.settings[: max(4, HUGE // len(summary.methods) // 8 * 4)]
-    words = f" The first {len(kept)} of {len(summary.settings)} scenarios are drawn."
-    return replace(summary, settings=kept), words * (kept != summary.settings)
+def em(size: Any = "font.size") -> float:
+    return float(FontProperties(size=rcParams[size]).get_size_in_points())
 
 
-def em(setting: Any = "font.size") -> float:
-    return float(FontProperties(size=rcParams[setting]).get_size_in_points())
-
-
-def text_width(text: str, setting: str = "font.size") -> float:
-    font, is_math = FontProperties(size=em(setting)), is_math_text(text)
+def text_width(text: str, size: str = "font.size") -> float:
+    font, is_math = FontProperties(size=em(size)), is_math_text(text)
     return float(text_to_path.get_text_width_height_descent(text, font, is_math)[0])
 
 
@@ -185,12 +207,12 @@ def share(panels: Sequence[Axes], groups: Sequence[Any], which: str) -> None:
             axes.set(**{f"{which}lim": (min(ends), max(ends))})
 
 
-def scale_group(setting: Setting, metric: Metric, *apart_from: str) -> Any:
+def scale_group(scenario: Scenario, metric: Metric, *apart_from: str) -> Any:
     """Scenarios compare on a share or a time. On a count, only if their graphs are of one size."""
     if metric.spec != ".1f":
         return None
     keys = ("generator", "graph", "d", "name", "path")
-    return tuple(setting.factors.get(key) for key in keys if key not in apart_from)
+    return tuple(scenario.factors.get(key) for key in keys if key not in apart_from)
 
 
 def logarithmic(axis: Axis) -> None:
@@ -202,6 +224,12 @@ def logarithmic(axis: Axis) -> None:
         axis.set_major_locator(LogLocator(subs=(1, 3) if high / low < 150 else (1,), numticks=5))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
+
+
+def mark_panels(panels: Sequence[Axes], scenarios: Sequence[Scenario]) -> None:
+    """Let a report fade the panels of scenarios that the reader has not chosen."""
+    for axes, scenario in zip(panels, scenarios, strict=True):
+        axes.set_gid(scenario.key)
 
 
 def remark(axes: Axes, text: str, point: tuple[float, float]) -> None:
@@ -216,12 +244,10 @@ def _legend_width(widths: list[float], columns: int) -> float:
     return sum(max(widths[a:b]) for a, b in zip(starts, starts[1:], strict=False))
 
 
-def _wrapped(text: str, room: float, setting: str) -> str:
+def _wrapped(text: str, room: float, size: str) -> str:
     lines = [one_line(text if len(text) <= 240 else f"{text[:239]}…")]
     whole, characters = lines[0], len(lines[0])
-    while (
-        characters > 7 and (widest := max(text_width(plot_text(x), setting) for x in lines)) > room
-    ):
+    while characters > 7 and (widest := max(text_width(plot_text(x), size) for x in lines)) > room:
         characters = max(7, min(characters - 1, int(max(map(len, lines)) * room / widest)))
         lines = textwrap.wrap(whole, characters) or [""]
     return "\n".join(map(plot_text, lines))

@@ -13,13 +13,13 @@ from score.reports import paired
 from score.reports.figures import canvas
 from score.reports.figures.canvas import Canvas
 from score.reports.figures.saving import Picture, picture
-from score.reports.summarising import labelled
-from score.reports.summary import INSTANT, SECONDS, Metric, Setting, Spread, Summary
+from score.reports.naming import labelled
+from score.reports.summary import INSTANT, SECONDS, TIMES, Metric, Scenario, Spread, Summary
 from score.results.columns import option_value
 from score.results.derived import file_stem
 
 _SIZES = {"n": "Samples n", "d": "Variables d"}
-_FEW = 6  # methods; the bands of more hide each other, and two points for each say little
+_FEW = 6  # With more methods the bands hide each other, and two points for each say little.
 
 
 def pictures(summary: Summary) -> Iterator[Picture]:
@@ -30,28 +30,34 @@ def pictures(summary: Summary) -> Iterator[Picture]:
         for metric in [*summary.metrics[:1], *([SECONDS] if x in _SIZES else [])]:
             if lines(summary, x, metric):
                 name = f"curve_{x}" + ("_seconds" if metric == SECONDS else "")
-                caption = f"Mean {metric.label} against {x}"
-                caption += "." if is_crowded else ", with its 95% bootstrap interval."
+                caption = "Means over the seeds"
+                caption += "." if is_crowded else ", with their 95% bootstrap intervals."
                 figure = draw(Canvas(summary), x, metric, bands=not is_crowded)
-                yield picture(figure, file_stem(name), caption)
+                command = "--kind", "curve", "--x", x, "--y", metric.name
+                title = f"{metric.label} against {x}"
+                yield picture(figure, file_stem(name), title, caption, *command)
 
 
 def varied(summary: Summary) -> list[str]:
     """The numbers that change between two scenarios which are otherwise the same."""
-    keys = dict.fromkeys(key for setting in summary.settings for key in setting.options)
+    keys = dict.fromkeys(key for scenario in summary.scenarios for key in scenario.options)
     return [key for key in keys if lines(summary, key)]
 
 
-def lines(summary: Summary, x: str, metric: Metric | None = None) -> list[dict[float, Setting]]:
+def lines(summary: Summary, x: str, metric: Metric | None = None) -> list[dict[float, Scenario]]:
     """For each panel, its scenarios by rising x."""
-    found: dict[Any, dict[float, Setting]] = {}
-    for setting in summary.settings:
-        value = option_value(setting.factors.get(x, ""))
-        is_off = (setting.generator, x, value) == ("anm", "levels", 0)  # which is not "few"
-        has_values = not metric or any(row[metric.name].n for row in setting.spreads.values())
+    found: dict[Any, dict[float, Scenario]] = {}
+    for scenario in summary.scenarios:
+        value = option_value(scenario.factors.get(x, ""))
+        is_off = (scenario.generator, x, value) == (
+            "anm",
+            "levels",
+            0,
+        )  # 0 levels means no rounding.
+        has_values = not metric or any(row[metric.name].n for row in scenario.spreads.values())
         if type(value) in (int, float) and has_values and not is_off:
-            rest = frozenset(item for item in setting.factors.items() if item[0] != x)
-            found.setdefault(rest, {})[value] = setting
+            rest = frozenset(item for item in scenario.factors.items() if item[0] != x)
+            found.setdefault(rest, {})[value] = scenario
     return [dict(sorted(line.items())) for line in found.values() if len(line) > 1]
 
 
@@ -69,7 +75,7 @@ def draw(on: Canvas, x: str, metric: Metric, bands: bool = True) -> Figure:
     figure, panels = on.panels(
         [s.label for s in labelled(firsts, without=x)[1]] if len(found) > 1 else [""],
         on.keys(drawn, ls="-"),
-        (_SIZES.get(x, x), canvas.axis_label(metric)),
+        (summary.word(x, _SIZES.get(x, x)), canvas.axis_label(metric)),
         canvas.columns_for([{k: v for k, v in s.factors.items() if k != x} for s in firsts]),
         right=1.6,
     )
@@ -78,34 +84,37 @@ def draw(on: Canvas, x: str, metric: Metric, bands: bool = True) -> Figure:
             points = {at: y for at, s in line.items() if (y := s.spread(method, metric)) and y.n}
             if points:
                 shade = bands * min(0.18, 0.8 / len(drawn))
-                _line(axes, points, on.looks[method.label], metric, shade)
-        _x_axis(axes, sorted({at for each in found for at in each}))
-        if metric == SECONDS:
+                plot_line(axes, points, on.styles[method.label], metric, shade)
+        set_x_axis(axes, sorted({at for each in found for at in each}))
+        if metric.name in TIMES:
             axes.set_yscale("log")
         axes.grid(True)
     canvas.share(panels, [None] * len(panels), "x")
     canvas.share(panels, [canvas.scale_group(first, metric, x) for first in firsts], "y")
-    for axes in panels if metric == SECONDS else []:
+    for axes in panels if metric.name in TIMES else []:
         canvas.logarithmic(axes.yaxis)
     return figure
 
 
-def _line(
-    axes: Axes, points: dict[float, Spread], look: dict[str, Any], metric: Metric, shade: float
+def plot_line(
+    axes: Axes, points: dict[float, Spread], style: dict[str, Any], metric: Metric, shade: float
 ) -> None:
     rows = [(y.mean, *(paired.interval(y) or (y.mean, y.mean))) for y in points.values()]
-    mean, low, high = np.maximum(np.array(rows, float).T, INSTANT if metric == SECONDS else -np.inf)
+    least = INSTANT if metric.name in TIMES else -np.inf
+    mean, low, high = np.maximum(np.array(rows, float).T, least)
     # A slope between two machines' times would mean nothing.
     is_joined = len({y.machines for y in points.values()}) == 1
-    axes.plot(list(points), mean, ls="-" if is_joined else "", **look)
+    axes.plot(list(points), mean, ls="-" if is_joined else "", **style)
     if is_joined and shade:
-        axes.fill_between(list(points), low, high, color=look["color"], alpha=shade, lw=0)
+        axes.fill_between(
+            list(points), low, high, color=style["color"], alpha=shade, lw=0, gid=style["gid"]
+        )
     for (at, y), height in zip(points.items(), mean, strict=True):
-        if y.shortfall or not is_joined or at == max(points):  # one letter serves a whole line
+        if y.shortfall or not is_joined or at == max(points):  # One letter serves a whole line.
             canvas.remark(axes, y.marks, (at, height))
 
 
-def _x_axis(axes: Axes, values: list[float]) -> None:
+def set_x_axis(axes: Axes, values: list[float]) -> None:
     """Logarithmic if the values are spaced more evenly so. They are the ticks if there is room."""
     places = np.array(values, float)
     if values[0] > 0 and values[-1] >= 4 * values[0] and len(values) > 2:

@@ -1,89 +1,147 @@
-"""Mean ranks as a critical-difference diagram: a bar joins methods that no test tells apart."""
+"""Mean ranks, with a row for each method. A bar joins methods that no test tells apart."""
 
-import math
+import textwrap
 from collections.abc import Iterator
 
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from score.reports.figures import canvas
 from score.reports.figures.canvas import Canvas
 from score.reports.figures.saving import Picture, picture
-from score.reports.ranking import FAILURE_RULE, LEVEL, Ranking, rankings
+from score.reports.ranking import FAILURE_RULE, Ranking, rankings
+from score.reports.significance import LEVEL
 from score.reports.summary import Summary
 from score.writing.escaping import plot_text
 
 
 def pictures(summary: Summary) -> Iterator[Picture]:
     drawn: list[Ranking] = []
-    for metric in summary.ranked_by:
-        largest = {r.settings[0].is_recorded: r for r in [*rankings(summary, metric)][::-1]}
-        for is_recorded, ranking in sorted(largest.items()):
-            if len(ranking.settings) < 2 or any(_repeats(ranking, other) for other in drawn):
-                continue
-            drawn.append(ranking)
-            name = "rank" + (f"_{metric.name}" if metric else "") + "_recorded" * is_recorded
-            caption = f"Mean rank by {ranking.label} over {ranking.scope}."
-            if ranking.friedman is not None:
-                caption += f" A bar joins methods that do not differ at {LEVEL}, Holm-corrected."
-            if ranking.has_failed.any():
-                caption += f" {FAILURE_RULE}"
-            yield picture(draw(Canvas(summary), ranking), name, caption)
+    names: set[str] = set()
+    for metric in summary.ranked_by[:2]:
+        for ranking in (ranking for ranking in rankings(summary, metric) if ranking.is_main):
+            name = "rank" + (f"_{metric.name}" if metric else "")
+            # The file of the leading family has the plain name.
+            name += ranking.suffix * (name in names or not ranking.family)
+            is_repeat = name in names or any(_repeats(ranking, other) for other in drawn)
+            if not is_repeat and (ranking.scenarios[1:] or ranking.family):
+                drawn.append(ranking)
+                names.add(name)
+                yield _picture(summary, ranking, name)
+
+
+def choosing(summary: Summary, ranking: Ranking) -> list[str]:
+    """The options of ``score plot`` that leave the scenarios of a family."""
+    first = ranking.scenarios[0]
+    if first.family and "," not in first.family and "family" not in first.factors:
+        return ["--where", f"family={first.family},blind={first.filters['blind']}"]
+    if len(ranking.scenarios) == len(summary.scenarios):
+        return []
+    return ["--where", f"scenario={','.join(s.key for s in ranking.scenarios)}"]
 
 
 def draw(on: Canvas, ranking: Ranking) -> Figure:
-    """The better half is named on the left. Lengths are in points, with y running down."""
-    em, k, ranks = canvas.em(), len(ranking.methods), ranking.ranks.mean(axis=0)
-    width, half = 72 * (on.width or 5.5), (k + 1) // 2
-    failed = [f", {count} failed" if count else "" for count in ranking.failures.sum(axis=0)]
-    texts = [
-        f"{on.name(method, 0.18 if words else 0.3)} ({rank:.1f}{words})"
-        for method, rank, words in zip(ranking.methods, ranks, failed, strict=True)
-    ]
-    needed = np.array([canvas.text_width(text) + 7 for text in texts])
-    along = (ranks - 1) / (k - 1)
-    # The longest axis that leaves each name room between the edge and its own line.
-    for span in np.arange(width - 2 * em, 2 * em, -2):
-        left = max(em, *(needed - along * span)[:half])
-        if left + span + max(em, *(needed - (1 - along) * span)[half:]) <= width:
-            break
-    else:
-        left, span = width / 2 - em, 2 * em
-    x = left + along * span
-
-    axis, cliques = 3.1 * em, ranking.cliques
-    first_row = axis + 0.55 * em * len(cliques) + 1.9 * em
-    height = first_row + 1.5 * em * (half - 1) + 1.9 * em
-    figure = on.sheet(width, height)
-    axes = figure.add_axes((0, 0, 1, height / 72 / figure.get_figheight()))
-    axes.set(xlim=(0, width), ylim=(height, 0))
-    axes.set_axis_off()
-    ink = {"color": rcParams["text.color"], "lw": 0.7}
-    axes.text(width / 2, 2, plot_text(f"Mean rank by {ranking.label}"), ha="center", va="top")
-    axes.plot([left, left + span], [axis, axis], **ink)
-    every = math.ceil(1.7 * em * (k - 1) / span)
-    for place in range(k):
-        at = left + span * place / (k - 1)
-        axes.plot([at, at], [axis, axis - (2 if place % every else 4)], **ink)
-        if place % every == 0:
-            axes.text(at, axis - 5, str(place + 1), ha="center", va="bottom")
-    for i, method in enumerate(ranking.methods):
-        look = on.looks[method.label]
-        row, edge, side = (i, 2, "left") if i < half else (k - 1 - i, width - 2, "right")
-        y = first_row + 1.5 * em * row
-        axes.plot([x[i], x[i], edge], [axis, y, y], color=look["color"], lw=0.8)
-        axes.plot(x[i], axis, zorder=3, **look)
-        axes.text(edge, y - 1, texts[i], ha=side, va="bottom")
-    for level, (first, last) in enumerate(cliques):
-        y = axis + (0.8 + 0.55 * level) * em
-        axes.plot(
-            [x[first] - 1.5, x[last] + 1.5], [y, y], color=ink["color"], lw=2, solid_capstyle="butt"
+    """Lengths are in points."""
+    em, k, cliques = canvas.em(), len(ranking.methods), ranking.cliques
+    note = _note(ranking, 72 * (on.width or 4.5))
+    right, below = em + 0.5 * em * len(cliques), (3.3 + 1.05 * len(note)) * em
+    figure, axes = on.rows(ranking.methods, 3, below, right, usual=250)
+    failures = ranking.failures.sum(axis=0)
+    for row, (method, rank) in enumerate(zip(ranking.methods, ranking.mean_ranks, strict=True)):
+        style = on.styles[method.label]
+        axes.plot([1, rank], [row, row], color="#ddd", lw=0.7, gid=method.key)
+        axes.plot(rank, row, clip_on=False, **style)
+        text = f"{rank:.1f}" + f", {failures[row]} failed" * int(failures[row] > 0)
+        side = 1 if rank - 1 < 0.6 * (k - 1) else -1
+        axes.annotate(
+            text,
+            (rank, row),
+            (5 * side, 0),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            va="center_baseline",
+            size="small",
+            bbox={"fc": rcParams["axes.facecolor"], "lw": 0, "pad": 0.5},
+            gid=method.key,
         )
-    note = f"{len(ranking.settings)} scenarios. {ranking.verdict}"
-    axes.text(width / 2, height - 2, note, ha="center", va="bottom", size="small", c="#555")
+    axes.set_xlim(1 - 0.04 * (k - 1), k + 0.04 * (k - 1))
+    ticks = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(1, k)
+    axes.set_xticks([1, *(tick for tick in ticks if 1 + k / 12 < tick <= k)])
+    axes.set_xlabel(on.label("x", f"Mean rank by {ranking.label}"), labelpad=2)
+    axes.spines["left"].set_visible(False)
+    span = axes.get_position().width * 72 * figure.get_figwidth()
+    for level, (first, last) in enumerate(cliques):
+        x = 1 + 0.5 * em * (level + 1) / span
+        ink = {"color": rcParams["text.color"], "lw": 1.8, "solid_capstyle": "butt"}
+        ends = [first - 0.25, last + 0.25]
+        axes.plot([x, x], ends, transform=axes.get_yaxis_transform(), clip_on=False, **ink)
+    text = "\n".join(map(plot_text, note))
+    figure.text(
+        0.5, 2 / 72 / figure.get_figheight(), text, ha="center", va="bottom", size="small", c="#555"
+    )
     return figure
 
 
+def families(summary: Summary) -> Iterator[Picture]:
+    """Every family's mean ranks side by side."""
+    found = [r for r in rankings(summary) if r.is_main and r.family] if summary.metrics else []
+    if found[1:]:
+        caption = (
+            "Each column is one family, blind data first. A number is a mean rank, and darker is "
+            "better. A blank means that the method did not run on all of that family's data."
+        )
+        figure = _side_by_side(Canvas(summary), found)
+        yield picture(figure, "families", "Mean ranks in every family", caption)
+
+
+def _side_by_side(on: Canvas, found: list[Ranking]) -> Figure:
+    methods = list(dict.fromkeys(method for ranking in found for method in ranking.methods))
+    headings = [
+        [
+            *textwrap.wrap(r.scenarios[0].family.capitalize(), 11),
+            *["(blind)"] * r.scenarios[0].is_blind,
+        ]
+        for r in found
+    ]
+    above = (1.2 * max(map(len, headings)) + 0.8) * canvas.em()
+    figure, axes = on.rows(methods, above, 2, 2, usual=7 * canvas.em() * len(found))
+    shades = np.full((len(methods), len(found)), np.nan)
+    for column, ranking in enumerate(found):
+        for place, (method, rank) in enumerate(
+            zip(ranking.methods, ranking.mean_ranks, strict=True)
+        ):
+            row = methods.index(method)
+            shades[row, column] = 1 - (rank - 1) / (len(ranking.methods) - 1)
+            weight = "bold" if place == 0 else "normal"
+            text = axes.text(column, row, f"{rank:.1f}", ha="center", va="center_baseline")
+            text.set(weight=weight, gid=method.key)
+    edges = np.arange(len(found) + 1) - 0.5, np.arange(len(methods) + 1) - 0.5
+    axes.pcolormesh(*edges, shades**2, cmap="Blues", vmin=-0.1, vmax=1.9, ec="white", lw=0.8)
+    axes.set_xticks(range(len(found)), ["\n".join(map(plot_text, lines)) for lines in headings])
+    axes.tick_params(axis="x", length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def _picture(summary: Summary, ranking: Ranking, name: str) -> Picture:
+    caption = "Rank 1 is the best. "
+    if ranking.friedman is None:
+        caption += f"{ranking.why_untested}."
+    else:
+        caption += f"A bar joins methods that do not differ at {LEVEL}, after Holm's correction."
+    if ranking.has_failed.any():
+        caption += f" {FAILURE_RULE}"
+    title = f"Mean rank by {ranking.label} over {ranking.scope}"
+    command = "--kind", "rank", "--y", ranking.metric.name, *choosing(summary, ranking)
+    return picture(draw(Canvas(summary), ranking), name, title, caption, *command)
+
+
+def _note(ranking: Ranking, width: float) -> list[str]:
+    text = f"{ranking.scope.capitalize()}. {ranking.verdict}."
+    return textwrap.wrap(text, int(width / (0.48 * canvas.em())))
+
+
 def _repeats(a: Ranking, b: Ranking) -> bool:
-    return (a.methods, a.settings) == (b.methods, b.settings) and np.array_equal(a.ranks, b.ranks)
+    return (a.methods, a.scenarios) == (b.methods, b.scenarios) and np.array_equal(a.ranks, b.ranks)

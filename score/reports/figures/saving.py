@@ -1,6 +1,7 @@
 """The style that figures are drawn in, and their files: the same results give the same bytes."""
 
 import io
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ _STYLE = {
     "lines.linewidth": 1.1,
     **{f"{axis}tick.major.{key}": 2.5 for axis in "xy" for key in ("size", "pad")},
     "savefig.dpi": 300,
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     "svg.hashsalt": "score",
 }
 # Cropping would change the width, a layout engine has nothing to place, and TeX would run labels.
@@ -44,19 +45,25 @@ _METADATA: dict[str, dict[str, Any]] = {
     "svg": dict.fromkeys(("Date", "Creator")),
     "png": {"Software": None},
 }
-_PIXELS = 1200  # the width of a report's PNG file
-_TALLEST = 30_000  # pixels; Matplotlib stops at twice that
+_PIXELS = 1200  # A report's PNG files are this wide.
+_TALLEST = 30_000  # Matplotlib refuses an image of twice as many pixels.
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure of the report."""
+    """A figure of the report, which holds it as ``svg``.
+
+    command: the options of ``score plot`` that make it, if that can.
+    """
 
     name: str
+    title: str
     caption: str
     inches: float
     png: bytes = field(repr=False)
     pdf: bytes = field(repr=False)
+    svg: str = field(repr=False)
+    command: tuple[str, ...] = ()
 
     @property
     def paths(self) -> list[str]:
@@ -97,13 +104,30 @@ def content(figure: Figure, format: str, **options: Any) -> bytes:
     return file.getvalue()
 
 
-def picture(figure: Figure, name: str, caption: str) -> Picture:
+def picture(figure: Figure, name: str, title: str, caption: str, *command: str) -> Picture:
     width, height = figure.get_size_inches()
     dpi = round(min(max(110, _PIXELS / width), _TALLEST / height))
     raw, png = content(figure, "png", dpi=dpi, pil_kwargs={"compress_level": 0}), io.BytesIO()
     image = _with_palette(Image.open(io.BytesIO(raw)).convert("RGB"))
-    image.save(png, format="png", optimize=bool(height < 30))  # on a very tall one it takes seconds
-    return Picture(name, caption, figure.get_figwidth(), png.getvalue(), content(figure, "pdf"))
+    image.save(png, format="png", optimize=bool(height < 30))  # A very tall one would take seconds.
+    files = png.getvalue(), content(figure, "pdf"), _inline(figure)
+    return Picture(name, title, caption, width, *files, command)
+
+
+def _inline(figure: Figure) -> str:
+    """SVG for a page. What belongs to a method or a scenario has its key as ``data-keys``."""
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        svg = content(figure, "svg").decode()
+    box, body = re.findall(r'viewBox="([^"]*)".*?</defs>(.*)', svg, re.DOTALL)[0]
+
+    def shortened(element: re.Match[str]) -> str:
+        text = re.sub(r'^<g id="([ms][0-9a-f]{7})"', r'<g data-keys="\1"', element[0])
+        text = " ".join(re.sub(r'^<g id="[^"]*"', "<g", text).split())
+        # A hundredth of a point is precise enough, except in a factor of scale.
+        return text if "scale(" in text else re.sub(r"(\.\d\d)\d+", r"\1", text)
+
+    body = re.sub(r">\s*\n\s*<", "><", re.sub(r"<[^>]*>", shortened, body)).strip()
+    return f'<svg class="plot" role="img" viewBox="{box}">{body}'
 
 
 def _with_palette(image: Image.Image) -> Image.Image:

@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from score.reports.formats import Cell
-from score.reports.summary import Entrant, Metric, Setting, Spread, Summary
+from score.reports.summary import Method, Metric, Scenario, Spread, Summary
 
 
-def name(method: Entrant) -> Cell:
-    return Cell(method.display, math=method.math)
+def name(method: Method) -> Cell:
+    return Cell(method.display, math=method.math, keys=(method.key,))
+
+
+def place(scenario: Scenario, label: str = "", math: bool = False) -> Cell:
+    return Cell(label or scenario.label, math=math, keys=(scenario.key,))
 
 
 def column(
-    setting: Setting, metric: Metric, methods: Sequence[Entrant], undefined: str = "n/a"
-) -> dict[Entrant, Cell]:
+    scenario: Scenario, metric: Metric, methods: Sequence[Method], undefined: str = "n/a"
+) -> dict[Method, Cell]:
     """One metric for these methods. Neither an oracle nor a method that failed can be the best."""
-    spreads = {m: spread for m in methods if (spread := setting.spread(m, metric))}
+    spreads = {m: spread for m in methods if (spread := scenario.spread(m, metric))}
     losses = {
         method: float(metric.text(spread.mean)) * (-1 if metric.higher_is_better else 1)
         for method, spread in spreads.items()
@@ -47,23 +51,23 @@ def numbers(spread: Spread | None) -> dict[str, Any]:
     return found | ({"machines": spread.machines} if spread and spread.machines else {})
 
 
-def record(setting: Setting, method: Entrant, metric: str) -> dict[str, Any]:
+def record(scenario: Scenario, method: Method, metric: str) -> dict[str, Any]:
     """The cells that say what a line of a CSV file is about."""
-    place = {"scenario": setting.label, "method": method.label}
+    place = {"scenario": scenario.label, "method": method.label}
     return place | {"display": method.display, "metric": metric}
 
 
 def legend(summary: Summary, times: bool = False) -> str:
     words = "Mean ± sample sd over the seeds; the best is in bold"
     words += ", oracles aside." if any(method.is_oracle for method in summary.methods) else "."
-    spreads = [x for s in summary.settings for row in s.spreads.values() for x in row.values()]
+    spreads = [x for s in summary.scenarios for row in s.spreads.values() for x in row.values()]
     if any(spread.shortfall for spread in spreads):
         words += (
             " A fraction in brackets counts the seeds that gave a value: on the others the fit "
             f"{'is still to come, ' if summary.partial else ''}failed or the metric is not "
             "defined. A cell with a failure, or with half of the seeds or fewer, is never bold."
         )
-    if any(len({data.weight for data in s.data_sets}) > 1 for s in summary.settings):
+    if any(len({data.weight for data in s.data_sets}) > 1 for s in summary.scenarios):
         words += " Data sets count by their weights."
     if times and summary.machines:
         words += " A letter marks a time's machine: times from different machines do not compare."

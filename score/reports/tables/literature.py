@@ -21,10 +21,14 @@ def comparison(summary: Summary) -> Iterator[Table]:
         z = "n/a" if c.z is None else f"{c.z:+z.1f}"
         texts = [c.metric.label, cells.text(c.ours, c.metric), c.theirs.printed, z]
         is_clear = c.verdict in ("better", "worse") and c.z is not None and c.ours.n >= ENOUGH_SEEDS
-        row = [*map(Cell, texts), Cell(c.verdict, is_clear), Cell(numbers[c.theirs.source])]
-        sections.setdefault(c.setting.label, []).append([cells.name(c.method), *row])
+        row = [
+            *map(Cell, texts),
+            Cell(c.verdict, is_clear, is_marked=c.disagrees),
+            Cell(numbers[c.theirs.source]),
+        ]
+        sections.setdefault(c.scenario.label, []).append([cells.name(c.method), *row])
         records.append(
-            cells.record(c.setting, c.method, c.metric.name)
+            cells.record(c.scenario, c.method, c.metric.name)
             | cells.numbers(c.ours)
             | {"published_mean": c.theirs.mean, "published_sd": c.theirs.sd, "z": c.z}
             | {"verdict": c.verdict, "source": c.theirs.source}
@@ -45,35 +49,35 @@ def comparison(summary: Summary) -> Iterator[Table]:
 def recorded(summary: Summary) -> Iterator[Table]:
     """Others' figures on recorded data, from their own programs and mostly of other methods."""
     found = {
-        setting: published.figures("published_recorded.csv", key)
-        for setting in summary.settings
-        if (key := published.protocol(setting))
+        scenario: published.figures("published_recorded.csv", key)
+        for scenario in summary.scenarios
+        if (key := published.protocol(scenario))
     }
     names = [metric.name for metric in summary.metrics]
     found = {s: [cell for cell in found[s] if cell.metric in names] for s in found}
     numbers, sources = _numbered(cell for figures in found.values() for cell in figures)
     sections, records = {}, []
-    for setting, figures in found.items():
+    for scenario, figures in found.items():
         for metric in summary.metrics:
             if not (theirs := [cell for cell in figures if cell.metric == metric.name]):
                 continue
             fine = replace(metric, spec=".3f") if metric.spec == ".2f" else metric
             rows = []
-            for method in summary.methods_in(setting):
-                spread = setting.spreads[method.label][metric.name]
+            for method in summary.methods_in(scenario):
+                spread = scenario.spreads[method.label][metric.name]
                 rows.append([cells.name(method), Cell(cells.text(spread, fine)), Cell("our run")])
-                about = cells.record(setting, method, metric.name)
+                about = cells.record(scenario, method, metric.name)
                 records.append(about | cells.numbers(spread) | {"source": "our run"})
             for cell in theirs:
                 shown = f"{cell.method} (published)"
                 rows.append([*map(Cell, (shown, cell.printed, numbers[cell.source]))])
-                about = {"scenario": setting.label, "display": shown, "metric": metric.name}
+                about = {"scenario": scenario.label, "display": shown, "metric": metric.name}
                 records.append(about | {"mean": cell.mean, "sd": cell.sd, "source": cell.source})
-            sections[f"{setting.label}: {metric.label}"] = rows
+            sections[f"{scenario.label}: {metric.label}"] = rows
     if sections:
         yield Table(
             "recorded",
-            "Recorded data: ours beside what others published",
+            "Public data: ours beside what others published",
             "A published row comes from its authors' programs and preparation of the data, so it "
             f"gets no verdict. {sources}",
             list(map(Column, ("Method", "Mean ± sd", "Source"))),

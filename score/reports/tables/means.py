@@ -5,10 +5,8 @@ from typing import Any
 
 from score.reports import chance
 from score.reports.formats import Cell, Column, Table
-from score.reports.summary import MEMORY, SECONDS, Metric, Setting, Spread, Summary
+from score.reports.summary import MEMORY, SECONDS, TIMES, Metric, Scenario, Summary
 from score.reports.tables import cells
-from score.results.columns import SORTABILITY, option_text
-from score.results.records import scenario_key
 
 
 def overview(summary: Summary) -> Iterator[Table]:
@@ -18,49 +16,52 @@ def overview(summary: Summary) -> Iterator[Table]:
     first, methods = summary.metrics[0], summary.methods
     grid = [[Cell("Scenario"), *map(cells.name, methods)]]
     records = []
-    for setting in summary.settings:
-        metric = summary.headline(setting)
-        label = setting.label + ("" if metric == first else f" ({metric.label})")
-        grid.append([Cell(label), *cells.column(setting, metric, methods).values()])
-        records += _records(summary, setting, [metric])
-    if len(methods) > len(summary.settings):  # the longer side runs down the page
+    for scenario in summary.scenarios:
+        metric = summary.headline(scenario)
+        label = scenario.label + ("" if metric == first else f" ({metric.label})")
+        grid.append(
+            [cells.place(scenario, label), *cells.column(scenario, metric, methods).values()]
+        )
+        records += _records(summary, scenario, [metric])
+    if len(methods) > len(summary.scenarios):  # The longer side runs down the page.
         grid[0][0] = Cell("Method")
         grid = [list(column) for column in zip(*grid, strict=True)]
     yield Table(
         "overview",
         summary.titled(f"{first.label} in every scenario"),
         cells.legend(summary),
-        [Column(cell.text) for cell in grid[0]],
+        [Column(cell.text, keys=cell.keys) for cell in grid[0]],
         {"": grid[1:]},
         records,
         is_shaded=True,
+        command=("--metrics", first.name),
     )
 
 
 def full(summary: Summary) -> Iterator[Table]:
     lucky = {
-        (setting, method, metric): spread
-        for setting in summary.settings
-        for method in summary.methods_in(setting)
+        (scenario, method, metric): spread
+        for scenario in summary.scenarios
+        for method in summary.methods_in(scenario)
         for metric in summary.metrics
-        if metric.name in ("shd", "f1") and (spread := chance.spread(setting, method, metric.name))
+        if metric.name in ("shd", "f1") and (spread := chance.spread(scenario, method, metric.name))
     }
     by_chance = [m for m in summary.metrics if any(k[2] == m and x.n for k, x in lucky.items())]
     metrics = [*summary.metrics, SECONDS, MEMORY]
     sections, records = {}, []
-    for setting in summary.settings:
-        methods = summary.methods_in(setting)
-        columns = [cells.column(setting, metric, methods) for metric in metrics]
+    for scenario in summary.scenarios:
+        methods = summary.methods_in(scenario)
+        columns = [cells.column(scenario, metric, methods) for metric in metrics]
         rows = [[cells.name(method), *(column[method] for column in columns)] for method in methods]
-        records += _records(summary, setting, metrics)
+        records += _records(summary, scenario, metrics)
         for row, method in zip(rows, methods, strict=True):
             for metric in by_chance:
-                spread = lucky.get((setting, method, metric))
+                spread = lucky.get((scenario, method, metric))
                 mean = spread.mean if spread else None
                 row.append(Cell(metric.text(mean) if mean is not None else "n/a"))
-                about = cells.record(setting, method, f"chance_{metric.name}")
+                about = cells.record(scenario, method, f"chance_{metric.name}")
                 records.append(about | cells.numbers(spread))
-        sections[setting.label] = rows
+        sections[scenario.label] = rows
     note = f"{cells.legend(summary, times=True)} n/a: not defined for this method's output."
     if by_chance:
         note += (
@@ -68,75 +69,46 @@ def full(summary: Summary) -> Iterator[Table]:
             "n/a unless every such graph is stored."
         )
     labels = ["Method", *(m.label for m in metrics), *(f"Chance {m.label}" for m in by_chance)]
-    yield Table(
-        "full", summary.titled("All metrics"), note, [*map(Column, labels)], sections, records
-    )
+    headings = [*map(Column, labels)]
+    command = "--metrics", ",".join(metric.name for metric in metrics)
+    title = summary.titled("All metrics")
+    yield Table("full", title, note, headings, sections, records, command=command)
 
 
-def chosen(summary: Summary, metrics: Sequence[Metric]) -> Table:
-    """A row a method, and these metrics for each scenario."""
-    blocks = [(setting, metric) for setting in summary.settings for metric in metrics]
-    columns = [cells.column(setting, metric, summary.methods) for setting, metric in blocks]
-    several = len(summary.settings) > 1
+def chosen(summary: Summary, metrics: Sequence[Metric], transpose: bool = False) -> Table:
+    """These metrics, with a row for each method, or with ``transpose`` for each scenario."""
+    scenarios, methods, math = summary.scenarios, summary.methods, summary.math
+    found = {(s, k): cells.column(s, k, methods) for s in scenarios for k in metrics}
     title = ", ".join(metric.label for metric in metrics)
+    if transpose:
+        columns = [Column(summary.word("scenario", "Scenario"), math=math)] + [
+            Column(k.label, m.display, math) if metrics[1:] else Column(m.display, math=math)
+            for m in methods
+            for k in metrics
+        ]
+        rows = [
+            [cells.place(s, math=math), *(found[s, k][m] for m in methods for k in metrics)]
+            for s in scenarios
+        ]
+    else:
+        columns = [Column(summary.word("method", "Method"), math=math)]
+        columns += [Column(k.label, s.label if scenarios[1:] else "", math) for s, k in found]
+        rows = [[cells.name(m), *(column[m] for column in found.values())] for m in methods]
     return Table(
         "chosen",
-        summary.titled(title) if several else f"{title} ({summary.settings[0].label})",
-        cells.legend(summary, times=SECONDS in metrics),
-        [Column("Method"), *(Column(m.label, s.label if several else "") for s, m in blocks)],
-        {"": [[cells.name(m), *(column[m] for column in columns)] for m in summary.methods]},
-        [record for setting in summary.settings for record in _records(summary, setting, metrics)],
+        summary.titled(title) if scenarios[1:] else f"{title} ({scenarios[0].label})",
+        cells.legend(summary, times=any(metric.name in TIMES for metric in metrics)),
+        columns,
+        {"": rows},
+        [record for scenario in scenarios for record in _records(summary, scenario, metrics)],
     )
 
 
-def sortability(summary: Summary) -> Iterator[Table]:
-    rows, records = [], []
-    for setting in summary.settings:
-        weights = {data.seed: data.weight for data in setting.data_sets if data.weight}
-        row = [Cell(setting.label), Cell(str(len(weights)))]
-        for name in SORTABILITY:
-            shared = {data.seed: data.shared.get(name) for data in setting.data_sets}
-            values = {seed: x for seed in weights if (x := shared[seed]) is not None}
-            spread = Spread(values, weights, len(weights), len(weights))
-            row.append(Cell(cells.text(spread, Metric(name, name, spec=".2f"))))
-            records.append({"scenario": setting.label, "measure": name} | cells.numbers(spread))
-        rows.append(row)
-    if any(record["n"] for record in records):
-        yield Table(
-            "sortability",
-            summary.titled("Sortability of the data"),
-            "The share of directed paths along which the variance, or the R² on all other columns, "
-            "rises. Near 0.5, sorting by it reveals nothing of the causal order.",
-            list(map(Column, ("Scenario", "Seeds", "Varsortability", "R²-sortability"))),
-            {"": rows},
-            records,
-        )
-
-
-def choices(summary: Summary) -> Iterator[Table]:
-    """The options that ``select`` chose in each scenario, or for all of them."""
-    labels = {scenario_key(s.generator, s.options): s.label for s in summary.settings}
-    sections: dict[str, list[list[Cell]]] = {}
-    records = []
-    for method in summary.methods:
-        made = [("All scenarios", method.entry["choice"])] if "choice" in method.entry else []
-        for choice in method.entry.get("choices") or []:
-            key = scenario_key(choice.get("generator", ""), choice.get("options") or {})
-            made += [(labels[key], choice)] if key in labels else []
-        for scenario, choice in made:
-            options = choice.get("chosen") or {}
-            text = ", ".join(f"{k}={option_text(v) or 'null'}" for k, v in options.items())
-            sections.setdefault(method.display, []).append([Cell(scenario), Cell(text)])
-            records.append({"scenario": scenario, "method": method.label, "chosen": text})
-    if records:
-        note = "Each was chosen on seeds that the study does not report."
-        columns = [Column("Scenario"), Column("Chosen")]
-        yield Table("choices", "Options chosen by select", note, columns, sections, records)
-
-
-def _records(summary: Summary, setting: Setting, metrics: Sequence[Metric]) -> list[dict[str, Any]]:
+def _records(
+    summary: Summary, scenario: Scenario, metrics: Sequence[Metric]
+) -> list[dict[str, Any]]:
     return [
-        cells.record(setting, method, metric.name) | cells.numbers(setting.spread(method, metric))
-        for method in summary.methods_in(setting)
+        cells.record(scenario, method, metric.name) | cells.numbers(scenario.spread(method, metric))
+        for method in summary.methods_in(scenario)
         for metric in metrics
     ]

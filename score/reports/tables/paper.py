@@ -8,7 +8,7 @@ from typing import Any
 from score.reports import published
 from score.reports.formats import Cell, Column, Table
 from score.reports.published import Published, PublishedData
-from score.reports.summary import Entrant, Metric, Setting, Summary
+from score.reports.summary import Method, Metric, Scenario, Summary
 from score.reports.tables import cells
 
 #: The tables of the study ``paper``.
@@ -34,7 +34,7 @@ class _Block:
     """One column: a metric in a scenario, with the published cells by method."""
 
     group: str
-    setting: Setting
+    scenario: Scenario
     metric: Metric
     theirs: Mapping[str, Published]
 
@@ -51,13 +51,13 @@ def number(key: PublishedData) -> int | None:
 
 def is_replication(summary: Summary) -> bool:
     """Whether the study has the paper's methods, and simulates nothing but its scenarios."""
-    keys = [published.protocol(s) for s in summary.settings if not s.is_recorded]
-    return _has_its_methods(summary) and all(key and number(key) for key in keys)
+    keys = [published.protocol(s) for s in summary.scenarios if not s.is_recorded]
+    return has_its_methods(summary) and all(key and number(key) for key in keys)
 
 
 def layouts(summary: Summary) -> Iterator[Table]:
     """Tables 1 to 6 and 9 to 14. Runs with unit noise variance have tables of their own."""
-    if not _has_its_methods(summary):
+    if not has_its_methods(summary):
         return
     wanted = range(1, 15) if is_replication(summary) else REPRODUCED
     for rule, (family, noise), d in product(("uniform", "unit"), _FIRST, _SIZES):
@@ -74,11 +74,11 @@ def recorded(summary: Summary) -> Iterator[Table]:
     """Table 8."""
     keys = {heading: PublishedData(data) for data, heading in _RECORDED.items()}
     blocks = _blocks(summary, keys, ("shd", "sid"))
-    if any(_is_published(m, block) for block in blocks for m in summary.methods_in(block.setting)):
+    if any(_is_published(m, block) for block in blocks for m in summary.methods_in(block.scenario)):
         yield _table(summary, "table8", "Table 8: Sachs and SynTReN", blocks)
 
 
-def _has_its_methods(summary: Summary) -> bool:
+def has_its_methods(summary: Summary) -> bool:
     """Another choice of methods on the same data is another experiment, and not the paper's."""
     labels = {method.label for method in summary.methods}
     is_named = summary.stored.metadata.get("name") == "paper"
@@ -88,65 +88,67 @@ def _has_its_methods(summary: Summary) -> bool:
 def _blocks(
     summary: Summary, keys: Mapping[str, PublishedData], metrics: tuple[str, ...]
 ) -> list[_Block]:
-    settings = {published.protocol(setting): setting for setting in summary.settings}
+    scenarios = {published.protocol(scenario): scenario for scenario in summary.scenarios}
     found = []
     for (group, key), metric in product(keys.items(), summary.metrics):
-        if key in settings and metric.name in metrics:
+        if key in scenarios and metric.name in metrics:
             figures = published.figures(published.PAPER, key)
             theirs = {cell.method: cell for cell in figures if cell.metric == metric.name}
-            found.append(_Block(group, settings[key], metric, theirs))
+            found.append(_Block(group, scenarios[key], metric, theirs))
     return found
 
 
-def _is_published(method: Entrant, block: _Block) -> bool:
+def _is_published(method: Method, block: _Block) -> bool:
     """Whether the paper's table has a row for this very method."""
-    name = published.name_of(method, block.setting)
-    return name in (("score", "cam", "grandag") if block.setting.is_recorded else _ROWS)
+    name = published.name_of(method, block.scenario)
+    return name in (("score", "cam", "grandag") if block.scenario.is_recorded else _ROWS)
 
 
 def _table(summary: Summary, name: str, title: str, blocks: list[_Block]) -> Table:
-    methods = [m for m in summary.methods if any(m.label in b.setting.spreads for b in blocks)]
+    methods = [m for m in summary.methods if any(m.label in b.scenario.spreads for b in blocks)]
     ours = _our_lines(summary, methods, blocks)
     counted = [m for m in methods if any(_is_published(m, block) for block in blocks)]
     # Without GES, a table keeps to the methods that ran, and its CSV file to our own figures.
-    is_whole = blocks[0].setting.is_recorded or any(method.name == "ges" for method in counted)
+    is_whole = blocks[0].scenario.is_recorded or any(method.name == "ges" for method in counted)
     rows, records = [], []
     for row_name in _ROWS:
         own = [ours.pop(method) for method in counted if method.name == row_name]
         has_cells = any(row_name in block.theirs for block in blocks)
-        theirs = [_published_line(row_name, blocks)] if has_cells and (own or is_whole) else []
+        keys = tuple(method.key for method in counted if method.name == row_name)[:1]
+        theirs = (
+            [_published_line(row_name, blocks, keys)] if has_cells and (own or is_whole) else []
+        )
         others = [ours.pop(m) for m in list(ours) if m.is_shipped and m.name == row_name]
         rows += [row for row, _ in own + theirs + others]
         records += [record for _, record in own + theirs * is_whole + others]
     rows += [row for row, _ in ours.values()]
     records += [record for _, record in ours.values()]
-    columns = [Column("Method"), *(Column(block.metric.label, block.group) for block in blocks)]
+    columns = [Column("Method")]
+    columns += [Column(b.metric.label, b.group, keys=(b.scenario.key,)) for b in blocks]
     return Table(name, title, _note(summary, blocks, is_whole), columns, {"": rows}, records)
 
 
-def _our_lines(
-    summary: Summary, methods: list[Entrant], blocks: list[_Block]
-) -> dict[Entrant, Line]:
-    lines: dict[Entrant, Line] = {
+def _our_lines(summary: Summary, methods: list[Method], blocks: list[_Block]) -> dict[Method, Line]:
+    lines: dict[Method, Line] = {
         m: ([cells.name(m)], {"method": m.label, "display": m.display}) for m in methods
     }
     for block in blocks:
-        setting, metric = block.setting, block.metric
+        scenario, metric = block.scenario, block.metric
         shown = [m for m in methods if m.name in block.theirs or not _is_published(m, block)]
         classes = [
             m for m in shown if m.is_shipped and (m.name, metric.name) in published.UNDEFINED
         ]
         shown = [method for method in shown if method not in classes]
-        column = cells.column(setting, metric, shown, undefined=_DASH.text)
-        for c in published.beside(summary, setting, list(block.theirs.values())):
+        column = cells.column(scenario, metric, shown, undefined=_DASH.text)
+        for c in published.beside(summary, scenario, list(block.theirs.values())):
             if c.disagrees:
                 cell = column[c.method]
-                column[c.method] = Cell(f"{cell.text} ({c.verdict})", cell.bold)
+                column[c.method] = Cell(f"{cell.text} ({c.verdict})", cell.bold, is_marked=True)
         for method, (row, record) in lines.items():
             record |= block.fields(
-                cells.numbers(setting.spread(method, metric) if method in shown else None)
+                cells.numbers(scenario.spread(method, metric) if method in shown else None)
             )
-            aid = setting.spreads.get(method.label, {}).get("parent_aid")
+            aid = scenario.spreads.get(method.label, {}).get("parent_aid")
             if method in classes and aid:
                 column[method] = Cell(f"{cells.text(aid, metric)} (AID)")
                 record |= block.fields(cells.numbers(aid), "parent_aid")
@@ -154,8 +156,8 @@ def _our_lines(
     return lines
 
 
-def _published_line(name: str, blocks: list[_Block]) -> Line:
-    row = [Cell(f"{_ROWS[name]} (published)")]
+def _published_line(name: str, blocks: list[_Block], keys: tuple[str, ...]) -> Line:
+    row = [Cell(f"{_ROWS[name]} (published)", keys=keys)]
     record: dict[str, Any] = {"method": f"{name} (published)", "display": row[0].text}
     for block in blocks:
         cell = block.theirs.get(name)
@@ -165,7 +167,7 @@ def _published_line(name: str, blocks: list[_Block]) -> Line:
 
 
 def _note(summary: Summary, blocks: list[_Block], is_whole: bool) -> str:
-    summary = replace(summary, settings=[block.setting for block in blocks])
+    summary = replace(summary, scenarios=[block.scenario for block in blocks])
     note = (
         "Our runs in the layout of Rolland et al. 2022, each above its published row. Lower is "
         f"better. {cells.legend(summary)} Published rows are never bold. Better or worse marks a "
@@ -174,7 +176,7 @@ def _note(summary: Summary, blocks: list[_Block], is_whole: bool) -> str:
     )
     if any(block.group == _RECORDED["sachs"] for block in blocks):
         return f"{note} Sachs is one data set, so any difference on it is marked."
-    if is_whole and not blocks[0].setting.is_recorded:
+    if is_whole and not blocks[0].scenario.is_recorded:
         note += (
             " SELF has no implementation here. GES returns an equivalence class, and the paper "
             "does not say how that was scored. Here each undirected edge adds 1 to the SHD. AID "

@@ -8,7 +8,7 @@ from typing import Any
 from score.reports import published
 from score.reports.formats import Cell, Column, Table
 from score.reports.published import Comparison, PublishedData
-from score.reports.summary import Entrant, Metric, Summary
+from score.reports.summary import Method, Metric, Summary
 from score.reports.tables import cells, paper
 
 #: By name: the noise variance and the number of rows.
@@ -17,7 +17,7 @@ _RULES = {"uniform": "uniform", "unit": "unit"}
 _EXPLANATIONS = {"uniform": "Stated", "unit": "Unit variance", "rows_800": "800 rows"}
 _AGREES = f"A cell agrees where |z| ≤ {published.AGREEMENT}. Published in Rolland et al. 2022."
 
-PaperCell = tuple[PublishedData, Entrant, Metric]
+PaperCell = tuple[PublishedData, Method, Metric]
 
 
 def noise_rules(summary: Summary) -> Iterator[Table]:
@@ -81,10 +81,10 @@ def _run_under(
     found: dict[PaperCell, dict[str, Comparison]] = {}
     for name in names:
         variance, rows = _PROTOCOLS[name]
-        for setting in summary.settings:
-            if (key := published.protocol(setting, rows)) and key.variance == variance:
+        for scenario in summary.scenarios:
+            if (key := published.protocol(scenario, rows)) and key.variance == variance:
                 for c in published.beside(
-                    summary, setting, published.figures(published.PAPER, key)
+                    summary, scenario, published.figures(published.PAPER, key)
                 ):
                     cell = replace(key, variance=""), c.method, c.metric
                     found.setdefault(cell, {})[name] = c

@@ -6,8 +6,8 @@ from typing import Any
 from score.reports import published
 from score.reports.formats import Cell, Column, Table
 from score.reports.published import PublishedData
-from score.reports.summarising import narrowed
-from score.reports.summary import SECONDS, Entrant, Setting, Summary
+from score.reports.selection import narrowed
+from score.reports.summary import SECONDS, Method, Scenario, Summary
 from score.reports.tables import cells, paper
 
 _ORDER = "score_order"
@@ -16,23 +16,23 @@ _ROWS = {_ORDER: "SCORE's order", "score": "SCORE", "cam": "CAM", "grandag": "Gr
 
 def table(summary: Summary) -> Iterator[Table]:
     """It shows how the time grows, so it needs two of the paper's three sizes."""
-    found = {published.protocol(setting): setting for setting in summary.settings}
+    found = {published.protocol(scenario): scenario for scenario in summary.scenarios}
     keys = [PublishedData("anm", "ER1", "gauss", d, "uniform") for d in ("10", "20", "50")]
-    settings = {key: found[key] for key in keys if key in found}
-    if len(settings) < 2 or not paper.is_replication(judged(summary)):
+    scenarios = {key: found[key] for key in keys if key in found}
+    if len(scenarios) < 2 or not paper.is_replication(judged(summary)):
         return
     rows, records = [], []
     for name, display in _ROWS.items():
         for method in summary.methods:
-            if any(_row_of(method, setting) == name for setting in settings.values()):
-                spreads = {key.d: s.spread(method, SECONDS) for key, s in settings.items()}
+            if any(_row_of(method, scenario) == name for scenario in scenarios.values()):
+                spreads = {key.d: s.spread(method, SECONDS) for key, s in scenarios.items()}
                 texts = [cells.text(x, SECONDS) if x else "not run" for x in spreads.values()]
                 rows.append([cells.name(method), *map(Cell, texts)])
                 numbers = {d: cells.numbers(spread) for d, spread in spreads.items()}
                 records.append(_record(method.label, method.display, numbers))
         theirs = {
             key.d: cell
-            for key in settings
+            for key in scenarios
             for cell in published.figures("published_times.csv", key)
             if cell.method == name
         }
@@ -46,7 +46,7 @@ def table(summary: Summary) -> Iterator[Table]:
     )
     if summary.machines:
         note += " A letter marks a time's machine."
-    columns = [Column("Method"), *(Column(f"d = {key.d}") for key in settings)]
+    columns = [Column("Method"), *(Column(f"d = {key.d}") for key in scenarios)]
     yield Table("table7", "Table 7: seconds on ER1, n = 1000", note, columns, {"": rows}, records)
 
 
@@ -56,15 +56,15 @@ def judged(summary: Summary) -> Summary:
     return narrowed(summary, labels) if 0 < len(labels) < len(summary.methods) else summary
 
 
-def _is_order(method: Entrant) -> bool:
+def _is_order(method: Method) -> bool:
     is_unpruned = method.entry.get("options") == {"pruner": None}
     return method.is_shipped and (method.label, method.name) == (_ORDER, "score") and is_unpruned
 
 
-def _row_of(method: Entrant, setting: Setting) -> str | None:
-    if method.label not in setting.spreads:
+def _row_of(method: Method, scenario: Scenario) -> str | None:
+    if method.label not in scenario.spreads:
         return None
-    return _ORDER if _is_order(method) else published.name_of(method, setting)
+    return _ORDER if _is_order(method) else published.name_of(method, scenario)
 
 
 def _record(label: str, display: str, numbers: dict[str, dict[str, Any]]) -> dict[str, Any]:

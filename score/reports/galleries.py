@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from score.core.graphs import topological_order
-from score.reports.summary import Summary
+from score.reports.naming import counted
+from score.reports.summary import Scenario, Summary
 from score.results.records import StoredData, matrix
 
 CIRCLE_LIMIT = 12
@@ -23,14 +24,20 @@ class Drawing:
     title: str
     caption: str
     paths: dict[str, str]
+    key: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """One data set's drawings. ``nodes`` has (name, x, y) round the circle; none for matrices."""
+    """One data set's drawings. ``names`` are in the true causal order.
+
+    ``nodes`` has (name, x, y) round the circle, and is empty for matrices.
+    """
 
     title: str
-    d: int
+    key: str
+    seed: int
+    names: list[str]
     nodes: list[tuple[str, float, float]]
     drawings: list[Drawing]
 
@@ -38,9 +45,9 @@ class Gallery:
 def galleries(summary: Summary) -> list[Gallery]:
     """The first data set of each scenario whose true graph is stored."""
     found = []
-    for setting in summary.settings:
-        for data in [data for data in setting.data_sets if data.truth is not None][:1]:
-            found.append(_gallery(summary, f"{setting.label}, seed {data.seed}", data))
+    for scenario in summary.scenarios:
+        for data in [data for data in scenario.data_sets if data.truth is not None][:1]:
+            found.append(_gallery(summary, scenario, data))
     return found
 
 
@@ -56,7 +63,7 @@ def kinds(truth: np.ndarray, graph: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def _gallery(summary: Summary, title: str, data: StoredData) -> Gallery:
+def _gallery(summary: Summary, scenario: Scenario, data: StoredData) -> Gallery:
     truth = np.asarray(data.adjacency, bool)
     d, order = len(truth), topological_order(truth)
     order = np.arange(d) if order is None else order
@@ -68,7 +75,7 @@ def _gallery(summary: Summary, title: str, data: StoredData) -> Gallery:
     def shapes(edges: np.ndarray) -> str:
         return _arrows(edges, points) if d <= CIRCLE_LIMIT else _squares(edges)
 
-    drawings = [Drawing("True graph", f"{truth.sum()} edges", {"true": shapes(truth)})]
+    drawings = [Drawing("True graph", counted(int(truth.sum()), "edge"), {"true": shapes(truth)})]
     for method in summary.methods:
         if (fit := data.fits.get(method.label)) is None or fit.edges is None:
             continue
@@ -77,10 +84,13 @@ def _gallery(summary: Summary, title: str, data: StoredData) -> Gallery:
         caption = ", ".join(f"{A.sum()}\N{NBSP}{kind}" for kind, A in sorted_edges.items())
         both_ways = graph & graph.T
         paths = {kind: shapes(A | (A.T & both_ways)) for kind, A in sorted_edges.items()}
-        drawings.append(Drawing(method.display, caption, paths))
+        drawings.append(Drawing(method.display, caption or "no edges", paths, method.key))
     names = np.array(data.names)[order].tolist()
     nodes = [(name, x, y) for name, (x, y) in zip(names, points.round(1).tolist(), strict=True)]
-    return Gallery(title, d, nodes if d <= CIRCLE_LIMIT else [], drawings)
+    title = f"{scenario.label}, seed {data.seed}"
+    return Gallery(
+        title, scenario.key, data.seed, names, nodes if d <= CIRCLE_LIMIT else [], drawings
+    )
 
 
 def _arrows(edges: np.ndarray, points: np.ndarray) -> str:
