@@ -13,6 +13,7 @@ data:
   - {generator: anm, graph: ER4, d: 18, n: 300, mechanism: linear, standardize: during}
   - {generator: anm, graph: ER4, d: 20, n: 500}
   - {generator: anm, graph: SF3, d: 25, n: 300, mechanism: mlp, noise: student}
+  - {generator: anm, graph: ER1, d: 30, n: 100, mechanism: sine}
   - {generator: anm, graph: ER2, d: 50, n: 300, noise: laplace}
   - {generator: anm, graph: ER2, d: 10, n: 500, hidden: 0.2}
   - {generator: anm, graph: ER3, d: 10, n: 500, mechanism: sine, levels: 5}
@@ -23,6 +24,7 @@ data:
   - {generator: anm, graph: ER2, d: 18, n: 500, mechanism: linear, noise: exponential, hidden: 0.1, measurement_error: 0.1}
   - {generator: anm, graph: ER2, d: 20, n: 500, mechanism: mlp, hidden: 0.1, heteroscedastic: 0.5}
   - {generator: anm, graph: SF2, d: 20, n: 500, hidden: 0.1, measurement_error: 0.1, heteroscedastic: 0.5, post_nonlinear: 0.5, autocorrelation: 0.3}
+  - {generator: anm, graph: ER1, d: 25, n: 300, mechanism: mlp, levels: 7, post_nonlinear: 0.5, linear_share: 0.3}
 methods:
   - score_flex
   - score_gp

@@ -61,3 +61,22 @@ def with_graphs(seeds=(0, 1), labels=("a", "b"), d=4, processor="here", **option
         given = {"d": d, **options}
         found.append(StoredData("toy", given, seed, fits, shared, 1 + seed, names, truth, sketch))
     return found
+
+
+def board(mine=()):
+    """A leaderboard of three families. ``mine`` has the sizes at which a user's method ran."""
+    cam, score = {"score": 6, "cam": 3, "das": 9}, {"score": 3, "cam": 6, "das": 9}
+    blind = {"family": "theirs", "blind": True}
+    parts = [({"generator": "anm", "d": d}, {"family": "ours"}, score) for d in range(10, 18)]
+    parts += [({"generator": "syntren"}, {"family": "theirs", "display": "Genes"}, cam)]
+    parts += [({"generator": "cdt", "d": d}, blind, cam) for d in (5, 6, 7)]
+    parts += [({"generator": name}, blind, score) for name in ("bnlearn", "post_nonlinear")]
+    groups = [
+        data_sets(scenario, levels | ({"mine": 1} if scenario.get("d") in mine else {}))
+        for scenario, _, levels in parts
+    ]
+    entries = [
+        {"generator": group[0].generator, "options": group[0].options} | tags
+        for group, (_, tags, _) in zip(groups, parts, strict=True)
+    ]
+    return study(*groups, scenarios=entries, name="mine" if mine else "leaderboard")

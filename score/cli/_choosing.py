@@ -44,9 +44,7 @@ def opened(args: argparse.Namespace) -> tuple[Results, dict[str, Any]]:
     entries = results.study.get("methods", [])
     known = {entry.get(key) for entry in entries for key in ("label", "display")}
     methods = None if args.methods is None else _names(args.methods, known)
-    scenarios = [entry.get("options", {}) for entry in results.study.get("scenarios", [])]
-    known |= {f"{key}={value}" for options in scenarios for key, value in options.items()}
-    labels = dict(_label(text, known) for text in args.label)
+    labels = dict(_label(text, results) for text in args.label)
     choice = {"methods": methods, "where": _where(args.where), "labels": labels}
     return results, choice | {"math": args.math}
 
@@ -76,15 +74,14 @@ def _names(text: str, known: set[str]) -> list[str]:
     return names
 
 
-def _label(text: str, known: set[str]) -> tuple[str, str]:
-    """Split at the first equals sign, but for one inside a key, as in ``d=10=Ten nodes``."""
+def _label(text: str, results: Results) -> tuple[str, str]:
+    """Split at the first equals sign, but for those inside a key, as in ``d=10=Ten nodes``."""
     signs = [i for i, char in enumerate(text) if char == "="]
     if not signs:
         raise InputError(f"--label takes KEY=TEXT, such as shd=Errors, not {text!r}")
-    at = max(
-        (i for i in signs if set(text[:i].split(", ")) <= known or text[:i] in known),
-        default=signs[0],
-    )
+    known = results._label_keys
+    keys = (i for i in signs if text[:i] in known or {*text[:i].split(", ")} <= known)
+    at = max(keys, default=signs[0])
     return text[:at].strip(), text[at + 1 :]
 
 

@@ -1,5 +1,6 @@
 """The first screen of a report, which answers the question that its reader came with."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from score.core.errors import listing
@@ -81,9 +82,8 @@ def _standing(
         [Cell(f"{i + 1}. {name.text}", i in own, keys=name.keys), rank, seconds, failures]
         for i, ((name, rank, _, seconds, failures, _), _) in enumerate(lines)
     ]
-    below = [f"{ranking.verdict if is_roomy else ranking.verdict.partition(':')[0]}."]
-    if ranking.friedman is not None and not is_roomy:
-        below = [f"{ranking.verdict}."]
+    brief = ranking.why_untested.partition(":")[0] or ranking.verdict
+    below = [f"{ranking.verdict if is_roomy else brief}."]
     mine = [c for c in contests if c.ranking.scenarios == ranking.scenarios]
     if is_roomy:
         below += [_verdicts(c, i) for c in mine for i in standings.subjects(c)[:1]]
@@ -147,8 +147,10 @@ def _reproduction(summary: Summary, comparisons: list[published.Comparison]) -> 
     apart = [c for c in comparisons if c.disagrees]
     headline = f"{agreeing} of {counted(len(comparisons), 'cell')} agree with the published ones"
     headline += f" (|z| ≤ {published.AGREEMENT})."
-    if rest := [c for c in comparisons if c.verdict not in ("agrees", "equal")]:
-        headline += f" The others: {published.tally(rest)}."
+    rest = Counter(c.verdict for c in comparisons if c.verdict not in ("agrees", "equal"))
+    for verdict, count in rest.most_common():
+        how = f"Ours is {verdict}" if verdict in ("better", "worse") else f"We have {verdict}"
+        headline += f" {how} in {count}."
     if not apart:
         return Answer(headline, [], ["comparison"])
     rows = [

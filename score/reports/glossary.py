@@ -16,7 +16,7 @@ def terms(texts: Iterable[str], explained: set[str]) -> dict[str, str]:
         for term, entry in _glossary().items()
         if term not in explained and re.search(entry["pattern"], text)
     }
-    explained |= found.keys()
+    explained.update(found)
     return found
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from score.reports import shipped
+from score.reports.independence import grouped
 from score.reports.naming import labelled
 from score.reports.summary import COSTS, TIMES, Method, Metric, Scenario, Spread, Summary
 from score.results.columns import option_text
@@ -31,7 +32,7 @@ def summarise(stored: StoredStudy) -> Summary:
         _scenario(data_sets, entries.get(key, {}), names, machines, "planned" in metadata)
         for key, data_sets in groups.items()
     ]
-    context, scenarios = labelled(scenarios)
+    context, scenarios = labelled(_by_family(scenarios))
 
     described = {entry["name"]: entry for entry in metadata.get("metrics", [])}
     finished = [fit for fit in stored.fits if fit.status == "ok"]
@@ -42,6 +43,15 @@ def summarise(stored: StoredStudy) -> Summary:
             metrics.append(_metric(name, described.get(name), values))
     title = str(metadata.get("title") or metadata.get("name") or "Benchmark results")
     return Summary(stored, title, context, scenarios, _methods(stored), metrics, machines)
+
+
+def _by_family(scenarios: list[Scenario]) -> list[Scenario]:
+    """Blind data first, then other people's, then our generator's. Families stay together."""
+    if not any(s.family or s.is_blind for s in scenarios):
+        return scenarios
+    families = grouped(scenarios, lambda s: (s.family, s.is_blind))
+    families.sort(key=lambda f: (not f[0].is_blind, not f[0].family, f[0].generator == "anm"))
+    return [scenario for family in families for scenario in family]
 
 
 def _scenario(

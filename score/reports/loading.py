@@ -13,7 +13,7 @@ import pandas as pd
 
 from score.core.contracts import Estimate
 from score.core.errors import InputError, listing
-from score.reports import on_request
+from score.reports import naming, on_request
 from score.reports.grouping import summarise
 from score.reports.naming import relabelled
 from score.reports.selection import find_methods, matching, narrowed
@@ -311,6 +311,10 @@ class Results:
     @cached_property
     def _summary(self) -> Summary:
         return summarise(self._stored)
+
+    @cached_property
+    def _label_keys(self) -> set[str]:
+        return set(naming.keys(self._summary))
 
     def _fit(self, method: str, where: dict[str, Any]) -> tuple[StoredData, str]:
         labels = [each.label for each in find_methods(self._summary, method)]

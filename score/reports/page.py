@@ -101,10 +101,10 @@ def _is_turned(table: Table) -> bool:
 def _command(exhibit: Any) -> str:
     """What makes a table or a figure, when it is run in the results folder."""
     if not exhibit.command:
-        return "score figures ."
+        return "score figures ./"
     if isinstance(exhibit, Table):
-        return shlex.join(["score", "table", ".", *exhibit.command, "--format", "latex"])
-    return shlex.join(["score", "plot", ".", *exhibit.command, "-o", f"{exhibit.name}.pdf"])
+        return shlex.join(["score", "table", "./", *exhibit.command, "--format", "latex"])
+    return shlex.join(["score", "plot", "./", *exhibit.command, "-o", f"{exhibit.name}.pdf"])
 
 
 def _texts(exhibit: Any) -> list[str]:

@@ -146,8 +146,8 @@ def rankings(
 ) -> Iterator[Ranking]:
     """One or more for each family. By default each scenario is ranked by its headline metric.
 
-    Blind data come first, then other people's, then our generator's. In a study with no families,
-    simulated data come before recorded data. Families that the user's own methods ran lead.
+    Families that the user's own methods ran come first. Of the scenarios that have no family, the
+    simulated ones are ranked apart from the recorded ones.
 
     A method is ranked only where it ran. A family's main ranking is the largest block of methods by
     scenarios that has the user's own methods. Further blocks take in the methods and scenarios that
@@ -155,7 +155,10 @@ def rankings(
     them ran. Otherwise oracles stay out. A block has at ``least`` so many methods.
     """
     families: dict[tuple[object, Metric], list[Scenario]] = {}
-    for s in sorted(summary.scenarios, key=_position):
+    for s in sorted(
+        summary.scenarios,
+        key=lambda s: () if s.family else (not s.is_blind, s.is_recorded, s.is_pairs),
+    ):
         m = metric or summary.headline(s)
         # The two directions of a pair are one equivalence class.
         if m.higher_is_better is not None and not (s.is_pairs and m.name == "shd_cpdag"):
@@ -163,12 +166,6 @@ def rankings(
     found = [[*_blocks(summary, each, m, chosen, least)] for (_, m), each in families.items()]
     for blocks in sorted(filter(None, found), key=lambda b: not {*b[0].methods} & {*summary.own}):
         yield from blocks
-
-
-def _position(s: Scenario) -> tuple[bool, ...]:
-    if s.family:
-        return not s.is_blind, s.generator == "anm"
-    return not s.is_blind, True, s.is_recorded, s.is_pairs
 
 
 def _blocks(
@@ -182,7 +179,8 @@ def _blocks(
     blocks = [set.intersection(*ran.values())] if chosen else list(ran.values())
     teams = [(block, [method for method in ran if block <= ran[method]]) for block in blocks]
     teams = [(block, team) for block, team in teams if block and len(team) >= least]
-    teams.sort(key=lambda b: (-len({*b[1]} & {*summary.own}), -len(b[0]) * (len(b[1]) - 1)))
+    own = {*summary.own} if ran.keys() - {*summary.own} else set()
+    teams.sort(key=lambda b: (-len({*b[1]} & own), -len(b[0]) * (len(b[1]) - 1)))
     placed: set[Method | Scenario] = set()
     for block, team in teams:
         if not placed >= {*team, *block}:

@@ -13,7 +13,7 @@ from score import study
 from score.cli import main
 from score.plugins.catalogue import shipped
 from score.reports.grouping import summarise
-from score.reports.tables import means
+from score.reports.tables import tuning
 from score.results import folder as files
 
 # The method's k is right where it equals the data's. On its own, the first scenario would choose 1.
@@ -43,7 +43,7 @@ def test_the_choice_serves_every_scenario_and_every_later_study(toy, bench):
     stored = files.read("results/s")
     assert [fit.note for fit in stored.fits] == ["2"] * 3
     assert score.load("results/s").study["methods"][0]["choice"] == CHOICE
-    (table,) = means.choices(summarise(stored))
+    (table,) = tuning.choices(summarise(stored))
     assert table.records == [{"scenario": "All scenarios", "method": "mine", "chosen": "k=2"}]
     assert main(["verify", "results/s", "--refit", "1"]) == 0 and calls() == ["mine 0"]
 

@@ -201,7 +201,7 @@ def test_the_whole_score_gains_nearly_the_true_information(law, warp, rng):
 
 def test_a_process_that_only_fits_an_outlier_gains_nothing():
     Z = np.random.default_rng(1003).normal(size=(1000, 8))
-    score = ProcessScore(RegressionScore(columns_of(*(np.exp(Z) * (Z > np.linspace(0.8, 2, 8))).T)))
+    score = ProcessScore(RegressionScore(columns_of(*(np.exp(Z) * (np.linspace(0.8, 2, 8) < Z)).T)))
     root = score.root(6)
     assert score.fit((0,), root, -np.inf).evidence < root.evidence + 5
 

@@ -8,8 +8,8 @@ import pytest
 import score
 from score.core.graphs import causal_order, is_dag
 from score.core.prior import Constraints
-from score.estimators.score_gp.odds import log_odds
 from score.estimators.score_gp.flex.sources import prefer_sources
+from score.estimators.score_gp.odds import log_odds
 from score.estimators.score_gp.search import NodeModel, Search
 
 

@@ -13,7 +13,7 @@ from score.reports import published
 from score.reports.figures import ranks
 from score.reports.figures.canvas import Canvas
 from score.reports.ranking import rankings
-from score.reports.tables import contrasts, means
+from score.reports.tables import differences, means, standings
 from score.results.records import StoredData, StoredFit
 
 TIMEOUT = StoredFit("timeout", 60.0)
@@ -40,14 +40,18 @@ def standing(found, label):
     ranking = next(rankings(found))
     labels = [method.label for method in ranking.methods]
     i, sign = labels.index(label), -1 if found.metrics[0].higher_is_better else 1
-    row = next(r for r in next(contrasts.ranks(found)).records if r["method"] == label)
+    row = next(r for r in next(standings.ranks(found)).records if r["method"] == label)
     said = {"place": -i, "mean rank": -row["mean_rank"], "best in": row["best_in"]}
     for k, rank in enumerate(ranking.ranks[:, i]):
         said["rank", k] = -rank
+    for each in standings.contests(found):
+        for j in set(range(len(labels))) - {i}:
+            verdict = each.outcome(i, j).verdict
+            said["head to head", labels[j]] = (verdict == "ahead") - (verdict == "behind")
     full = next(means.full(found))
     for heading, rows in full.sections.items():
         said["bold", heading] = next(row[1].bold for row in rows if row[0].text == label)
-    for record in next(contrasts.differences(found)).records:
+    for record in next(differences.table(found)).records:
         if label in (record["method"], record["minus"]):
             low, high = (
                 (-np.inf, np.inf) if record["low"] is None else (record["low"], record["high"])
@@ -105,18 +109,18 @@ def test_a_copy_of_cam_that_dodges_its_two_worst_seeds_of_five_comes_last(dodge)
     cam = np.sort(np.random.default_rng(0).integers(1, 30, (18, 5, 1)), axis=1)
     rows = contest(np.repeat(cam, 2, axis=2), ["copy", "cam"])
     found = summary([replace(d, fits=d.fits | {"copy": dodge}) if d.seed > 2 else d for d in rows])
-    ranking = next(contrasts.ranks(found))
+    ranking = next(standings.ranks(found))
     assert texts(ranking) == [
-        ["CAM", "1.00", "18", "0/90", ""],
-        ["copy", "2.00", "0", "36/90", "7.6e-06"],
+        ["CAM", "1.00", "18", "1.00", "0/90", ""],
+        ["copy", "2.00", "0", "1.00", "36/90", "7.6e-06"],
     ]
     assert "fewer failures" in ranking.note and ranking.records[1]["failures"] == 36
     assert [(row[1].bold, row[2].bold) for row in next(means.overview(found)).rows] == [
         (False, True)
     ] * 18
-    assert {row[1] for row in texts(next(contrasts.differences(found)))} == {"at most 0.0 (3/5)"}
+    assert {row[1] for row in texts(next(differences.table(found)))} == {"at most 0.0 (3/5)"}
     figure = ranks.draw(Canvas(found), next(rankings(found)))
-    assert "copy (2.0, 36 failed)" in [text.get_text() for text in figure.findobj(Text)]
+    assert "2.0, 36 failed" in [text.get_text() for text in figure.findobj(Text)]
 
 
 def test_a_failure_earns_no_verdict_against_a_published_cell():
@@ -131,4 +135,4 @@ def test_one_failure_of_an_order_alone_does_not_rank_it_by_shd():
     for data in rows:
         data.fits["order"] = NO_GRAPH if data.seed else TIMEOUT
     assert [method.label for method in next(rankings(summary(rows))).methods] == ["a", "b"]
-    assert [row[0] for row in texts(next(contrasts.differences(summary(rows))))] == ["b − a"]
+    assert [row[0] for row in texts(next(differences.table(summary(rows))))] == ["b − a"]

@@ -9,7 +9,7 @@ from invented import FOUR, PAPER, data_sets, summary, texts
 from matplotlib.text import Text
 
 from score.plugins import catalogue
-from score.reports import contents, formats, published, report
+from score.reports import contents, formats, page, published
 from score.reports.figures import agreement
 from score.reports.figures.canvas import Canvas
 from score.reports.tables import means, paper, protocols, times
@@ -132,7 +132,7 @@ def test_an_override_is_compared_only_where_it_follows_the_paper(overrides, size
         *(data_sets(PAPER | {"d": d}, {"cam": 5}) for d in (10, 20, 50)), methods=[entry]
     )
     assert {c.scenario.factors["d"] for c in published.compare(found)} == sizes
-    assert "it has <code>" in report.page(found, {})
+    assert "it has <code>" in page.html(found, {})
 
 
 def test_table_7_has_scores_order_which_no_other_table_has(whole, monkeypatch):

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,13 @@ from matplotlib.text import Text
 from PIL import Image
 from sklearn.metrics import average_precision_score
 
+from score import InputError
 from score.cli import main
 from score.reports.figures import curves, precision_recall
 from score.reports.figures.styles import styles
 from score.reports.loading import Results, load
 from score.results import folder
+from score.results.records import StoredData, StoredFit
 
 GRID = "t[a=1, b=2]"
 
@@ -78,7 +81,7 @@ def test_a_fragment_fits_a_two_column_article(path, capsys, tmp_path):
     assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout
 
 
-@pytest.mark.parametrize("kind", ["points", "curve", "rank", "pr"])
+@pytest.mark.parametrize("kind", ["points", "curve", "rank", "pr", "time"])
 def test_every_kind_is_legible_in_one_column(path, kind):
     results = Results(Path(), study(with_graphs())) if kind == "pr" else load(path)
     where = {"n": 1000} if kind == "points" else {}
@@ -133,6 +136,12 @@ def test_files_have_the_exact_width_in_a_users_style(path, tmp_path):
         ("--kind pr", "needs edge scores"),
         ("--kind rank --methods cam", "needs two methods"),
         ("--kind rank --y seconds", "different machines"),
+        ("--kind edges", "there are 6. Choose one with --where"),
+        ("--kind edges --where graph=ER1,n=100", "needs the true graphs"),
+        ("--kind time --y seconds", "y must be a metric"),
+        ("--y cpu_seconds", "lack cpu_seconds"),
+        ("--label shd", "KEY=TEXT"),
+        ("--label shdd=Errors", "unknown label 'shdd'"),
         ("--math", "cannot set the mathematics"),
     ],
 )
@@ -167,3 +176,104 @@ def test_a_method_looks_the_same_everywhere_and_like_no_other():
     assert style(["cam", "mine"]).items() <= style(["mine", "das", "other", "cam"]).items()
     many = [*FOUR, "pc", "ges", "boss", "flop", "cdt", *map(str, range(150))]
     assert len(set(style(many).values())) == len(many)
+
+
+def test_labels_rename_headings_and_axes_and_stay_text(path, capsys):
+    labels = "cam=R&D", "shd=Errors", "n=100=Few", "ER1=Sparse", "n=Rows", "scenario=Data"
+    words = [word for label in labels for word in ("--label", label)]
+    choice = "--methods", "cam,score", "--where", "n=100,1000", "--transpose"
+    lines = printed(capsys, path, *choice, *words, "--format", "latex").splitlines()
+    assert "Errors" in lines[0] and r"Data & R\&D & SCORE \\" in lines
+    assert [line.split(" & ")[0] for line in lines if "pm" in line and "&" in line] == [
+        *("Sparse, Few", "Sparse, Rows=1000", "ER4, Few", "ER4, Rows=1000")
+    ]
+    names = {"n": "$n$ rows", "y": r"$\Delta$", "cam": "Theirs"}
+    plain, maths = (
+        load(path).plot("curve", methods="cam", where={"graph": "ER1"}, labels=names, math=math)
+        for math in (False, True)
+    )
+    assert (plain.axes[0].get_xlabel(), maths.axes[0].get_xlabel()) == (r"\$n\$ rows", "$n$ rows")
+    assert maths.axes[0].get_ylabel() == r"$\Delta$"
+    assert plain.legends[0].texts[0].get_text() == "Theirs"
+
+
+def test_a_transposed_frame_has_a_row_for_each_scenario(path):
+    frame = load(path).table("shd", methods=["cam", "score"], transpose=True)
+    assert len(frame) == 6 and frame.loc["ER4, n=100", ("SCORE", "shd", "mean")] == 10
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("transpose", [False, True])
+def test_two_methods_over_many_scenarios_make_one_table_in_a_column(tmp_path, transpose):
+    scenarios = [PAPER | {"d": 10 + k, "measurement_error": 0.1 * (k % 2)} for k in range(42)]
+    results = Results(
+        Path(), study(*(data_sets(s, {"cam": 120, "score": 1000}) for s in scenarios))
+    )
+    text = results.table(format="latex", transpose=transpose)
+    assert text.count(r"\begin{tabular}") == 1 and text.count("120.0") == 42
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}\begin{table}"
+        + f"\n{text}"
+        + r"\caption{Ours}\end{table}\end{document}"
+    )
+    command = ["pdflatex", "-draftmode", "-interaction=nonstopmode", "paper"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0 and not re.search(b"Overfull|too large", done.stdout), done.stdout
+
+
+def test_the_time_figure_names_each_method_at_its_cpu_time_and_no_names_overlap():
+    levels = {f"method {k}": 5 + k % 3 for k in range(16)}
+    rows = [
+        replace(data, fits={m: replace(f, cpu_seconds=2 * f.seconds) for m, f in data.fits.items()})
+        for d in (10, 20)
+        for data in data_sets(PAPER | {"d": d}, levels)
+    ]
+    (axes,) = Results(Path(), study(rows)).plot("time", width="3.25in").axes
+    assert axes.get_xlabel() == "CPU seconds for a fit" and axes.get_xscale() == "log"
+    assert {t.get_text(): t.xy for t in axes.texts} == {m: (2 * x, x) for m, x in levels.items()}
+    boxes = [Text.get_window_extent(text).padded(-1) for text in axes.texts]
+    assert not [pair for pair in combinations(boxes, 2) if pair[0].overlaps(pair[1])]
+
+
+@pytest.mark.parametrize("values", [(1, 2, 4), ("gam", "lin", "gp")])
+def test_a_curve_follows_an_option_of_a_grid(values):
+    levels = {f"mine_k={value}": 10 + i for i, value in enumerate(values)}
+    methods = [
+        {"label": label, "name": "mine", "family": "mine", "options": {"k": value}}
+        for label, value in zip(levels, values, strict=True)
+    ]
+    results = Results(Path(), study(data_sets(PAPER, levels | {"cam": 3}), methods=methods))
+    figure = results.plot("curve", x="k")
+    curve, level = figure.axes[0].lines
+    assert list(curve.get_ydata()) == [10, 11, 12] and list(level.get_ydata()) == [3, 3]
+    assert [t.get_text() for t in figure.axes[0].get_xticklabels()] == [*map(str, values)]
+    assert [text.get_text() for text in figure.legends[0].texts] == ["mine", "CAM"]
+
+
+def test_each_named_edge_is_counted_whatever_the_order_of_the_columns():
+    def data(seed, names, found):
+        def at(edges):
+            return [[names.index(cause), names.index(effect)] for cause, effect in edges]
+
+        fits = {"mine": StoredFit("ok", 1.0, values={"shd": 1}, edges=at(found))}
+        return StoredData("toy", {}, seed, fits, names=list(names), truth=at(["ab", "bc"]))
+
+    answers = [("abc", ["ab", "bc"]), ("cab", ["ab", "cb"]), ("bca", ["ac"]), ("cba", ["ab", "ba"])]
+    results = Results(Path(), study([data(i, *each) for i, each in enumerate(answers)]))
+    (axes,) = results.plot("edges", width="3.25in").axes
+    assert [text.get_text() for text in axes.get_yticklabels()] == ["a → b", "b → c", "a → c"]
+    assert {bars.get_label(): list(bars.datavalues) for bars in axes.containers} == {
+        "correct": [0.5, 0.25, 0],
+        "undirected": [0.25, 0, 0],
+        "reversed": [0, 0.25, 0],
+        "missing": [0.25, 0.5, 0],
+        "extra": [0, 0, 0.25],
+    }
+
+
+def test_edges_are_not_followed_over_seeds_that_have_their_own_graphs():
+    where = {"graph": "ER1", "noise": "gauss"}
+    with pytest.raises(InputError, match="its own true graph"):
+        load("paper").plot("edges", where=where)
+    figure = load("paper").plot("edges", methods="cam", where=where | {"seed": 3})
+    assert figure.axes[0].get_xlabel() == "Share of 1 data set"

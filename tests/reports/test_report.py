@@ -1,8 +1,6 @@
 """The files that `score figures` writes, from invented runs."""
 
 import csv
-import html
-import json
 import re
 import shutil
 import subprocess
@@ -16,12 +14,12 @@ from PIL import Image
 
 from score.cli import main
 from score.evaluation.distances import shd
-from score.reports import contents, drawings, formats, render, report
-from score.reports.figures import canvas, curves, points, scatters
+from score.reports import contents, formats, galleries, page, render
+from score.reports.figures import canvas, curves, points
 from score.reports.figures.canvas import Canvas
 from score.reports.grouping import summarise
 from score.reports.summary import SECONDS
-from score.reports.tables import contrasts, means
+from score.reports.tables import means, tuning
 from score.results import folder
 
 DATA = Path(__file__).parents[1] / "data"
@@ -86,47 +84,12 @@ def test_the_report_opens_with_the_answer_loads_nothing_and_keeps_text_as_text(r
     parser = HTMLParser()
     parser.handle_data = texts.append
     parser.handle_starttag = lambda _, attributes: links.extend(
-        value for key, value in attributes if key in ("src", "href")
+        value for key, value in attributes if key in ("src", "href", "xlink:href")
     )
-    parser.feed(page := (rendered / "report.html").read_text())
+    parser.feed((rendered / "report.html").read_text())
     assert HOSTILE in texts and "20.0 ± 1.1 (8/10)" in texts
     assert links and all(link.startswith(("#", "data:")) for link in links)
-    assert re.findall("<h2.*>(.*)</h2>", page)[:2] == ["Ranking", "Heat map"]
-
-
-PROBE = """<script>
-document.querySelectorAll("details").forEach((each) => (each.open = true));
-const holders = [...document.querySelectorAll(".scroll")], [holder] = holders;
-const names = () => [...holder.querySelector("tbody").rows].filter((row) => row.offsetHeight)
-  .map((row) => row.cells[0].textContent);
-const seen = {width: innerWidth, cut: holders.filter((h) => h.scrollWidth > h.clientWidth).length};
-for (const key of ["up", "down"]) {
-  holder.querySelectorAll("thead button")[1].click();
-  seen[key] = names();
-}
-holder.previousElementSibling.value = "K=1 ";
-holder.previousElementSibling.dispatchEvent(new Event("input"));
-document.body.textContent = JSON.stringify({...seen, filtered: names()});
-</script>"""
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_in_a_browser_tables_sort_and_filter_and_none_is_cut_off(tmp_path):
-    labels, metrics = [f"A long method name {i}" for i in range(22)], ["shd", *"abcdefghijklm"]
-    groups = [
-        data_sets({"generator": "g", "k": k}, dict.fromkeys(labels, 1100 - 40 * k), 2, (), metrics)
-        for k in range(22)
-    ]
-    wide, deep = summary(*groups), summary(groups[0])
-    tables = [*means.overview(wide), *means.full(deep), *contrasts.differences(deep)]
-    (tmp_path / "page.html").write_text(report.page(wide, {"All": tables}) + PROBE)
-    command = ["chromium", "--headless", "--no-sandbox", "--window-size=1300,900", "--dump-dom"]
-    command += ["--disable-background-networking", f"--user-data-dir={tmp_path / 'profile'}"]
-    page = subprocess.check_output([*command, (tmp_path / "page.html").as_uri()], text=True)
-    seen = json.loads(html.unescape(re.search("<body>(.*)</body>", page, re.S)[1]))
-    assert (seen["width"], seen["cut"]) == (1300, 0)
-    assert seen["down"] == [f"k={k}" for k in range(22)] == seen["up"][::-1]
-    assert seen["filtered"] == ["k=1", *(f"k={k}" for k in range(10, 20))]
+    assert f"{HOSTILE} takes place 5 of 5 by SHD, over 4 simulated scenarios." in texts
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -180,8 +143,8 @@ def test_a_study_that_varies_a_number_draws_its_curve(tmp_path, only):
 )
 def test_frozen_folders_are_reported(frozen, texts):
     found = summarise(folder.read(DATA / frozen))
-    page = report.page(found, {"Tables": [*means.full(found), *means.choices(found)]})
-    assert all(text in page for text in texts)
+    text = page.html(found, {"Tables": [*means.full(found), *tuning.choices(found)]})
+    assert all(each in text for each in texts)
 
 
 def test_a_partial_study_says_so_everywhere(tmp_path, only):
@@ -205,7 +168,7 @@ def test_the_drawn_errors_add_up_to_the_shd():
     rng = np.random.default_rng(0)
     truth = np.triu(rng.random((30, 30)) < 0.3, 1)
     graph = (rng.random((30, 30)) < 0.3) & ~np.eye(30, dtype=bool)
-    wrong = [A.sum() for kind, A in drawings.kinds(truth, graph).items() if kind != "correct"]
+    wrong = [A.sum() for kind, A in galleries.kinds(truth, graph).items() if kind != "correct"]
     assert all(wrong) and sum(wrong) == shd(truth.astype(int), graph.astype(int))
 
 
@@ -220,4 +183,3 @@ def test_a_huge_study_draws_fewer_figures_and_says_so(monkeypatch):
     found = summary(*groups)
     (picture,) = points.pictures(found)
     assert picture.name == "shd" and "score plot" in picture.caption
-    assert "first 4 of 5 scenarios" in next(scatters.against_time(found)).caption

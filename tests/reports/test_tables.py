@@ -11,9 +11,10 @@ from scipy import stats
 
 from score.evaluation import distances
 from score.reports import chance, paired, published
-from score.reports.ranking import holm, rankings
+from score.reports.ranking import rankings
+from score.reports.significance import holm
 from score.reports.summary import Spread
-from score.reports.tables import contrasts, literature, means, paper, protocols
+from score.reports.tables import differences, literature, means, paper, protocols, standings
 
 
 def paper_data(levels=FOUR, **options):
@@ -208,7 +209,7 @@ def test_times_from_several_machines_are_marked_and_never_bold():
 def test_differences_are_paired_by_seed():
     rows = data_sets(PAPER, {"a": 5, "b": 8})
     del rows[2].fits["a"], rows[3].fits["b"]
-    assert texts(next(contrasts.differences(summary(rows))))[0][:2] == [
+    assert texts(next(differences.table(summary(rows))))[0][:2] == [
         "b − a",
         "3.0 (3.0, 3.0) (8/10)",
     ]
@@ -216,17 +217,15 @@ def test_differences_are_paired_by_seed():
 
 def test_a_users_method_is_set_against_each_shipped_one():
     levels = FOUR | {"das": 3, "mine": 7}
-    pairs = [
-        row[0] for row in texts(next(contrasts.differences(summary(data_sets(PAPER, levels)))))
-    ]
+    pairs = [row[0] for row in texts(next(differences.table(summary(data_sets(PAPER, levels)))))]
     assert sum(pair.startswith("mine − ") for pair in pairs) == 5 and "DAS − CAM" not in pairs
 
 
 @pytest.mark.parametrize("seeds", [4, 5])
 def test_nothing_is_significant_on_under_five_seeds(seeds):
     levels = {"score": 50, "cam": 99}
-    found = summary(*(data_sets(PAPER | {"n": 1000 + k}, levels, seeds) for k in range(8)))
-    for make in (contrasts.differences, contrasts.ranks, literature.comparison):
+    found = summary(*(data_sets(PAPER | {"d": 50 + k}, levels, seeds) for k in range(8)))
+    for make in (differences.table, standings.ranks, literature.comparison):
         assert any(cell.bold for row in next(make(found)).rows for cell in row) == (seeds == 5)
 
 

@@ -1,6 +1,7 @@
 """Tables of the rankings, and of the tests between two methods."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from score.reports import head_to_head
@@ -16,10 +17,9 @@ _SUBJECTS = 3  # Of a user's methods, so many of the best are set against all ot
 
 def every_ranking(summary: Summary) -> Iterator[Ranking]:
     """By each metric of ``ranked_by``. Cause-effect pairs are ranked by their direction alone."""
+    graphs = replace(summary, scenarios=[s for s in summary.scenarios if not s.is_pairs])
     for metric in summary.ranked_by:
-        for ranking in rankings(summary, metric):
-            if metric is None or not all(s.is_pairs for s in ranking.scenarios):
-                yield ranking
+        yield from rankings(graphs if metric else summary, metric)
 
 
 def leaders(summary: Summary) -> Iterator[Table]:
