@@ -163,7 +163,7 @@ class Discovery:
     def plot(self, ax: Axes | None = None) -> Figure:
         """Draw the graph with causes to the left. An edge of doubtful direction is dotted.
 
-        A dashed arc with two heads joins each confounded pair.
+        A stronger edge is wider. A dashed arc with two heads joins each confounded pair.
 
         Parameters
         ----------
@@ -180,7 +180,9 @@ class Discovery:
 
         return plot_graph(self.to_networkx(), plt.figure() if ax is None else ax, self.confounded)
 
-    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
+    def save(
+        self, folder: str | os.PathLike[str], *, force: bool = False, command: str | None = None
+    ) -> None:
         """Write the report, pictures, tables and graph files of ``score discover --out``.
 
         Parameters
@@ -189,6 +191,8 @@ class Discovery:
             Made if need be. An earlier run's files are replaced, and others left alone.
         force : bool, default False
             Also replace files of these names that ``save`` did not write, or that were edited.
+        command : str, optional
+            The command line that made this result. The report shows it under each figure.
 
         Raises
         ------
@@ -197,7 +201,7 @@ class Discovery:
         """
         from score.discovery.report.folder import save
 
-        save(self._content(), Path(folder), force)
+        save(self._content(), Path(folder), force, command)
 
     def __repr__(self) -> str:
         frame = self.to_frame()

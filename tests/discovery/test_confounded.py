@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 
 import networkx as nx
 import numpy as np
@@ -59,7 +60,7 @@ def test_no_file_holds_the_pair_as_an_edge(tmp_path):
     assert "↔" in (tmp_path / "graph.dot").read_text("utf-8")
     assert "hidden common cause" in (tmp_path / "graph.svg").read_text("utf-8")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "↔ &lt;b&gt;swim" in page and SWIM not in page
+    assert re.search("↔&nbsp;<span [^>]*>&lt;b&gt;swim", page) and SWIM not in page
     parts = ["What was done to the table", "Counted each", "<h2>Graph", "fitted quickly"]
     assert sorted(parts, key=page.index) == parts
 

@@ -256,8 +256,8 @@ def test_odd_names_are_kept_and_inert(out, command):
         assert "'" + ODD[2] in cells and ODD[2] not in cells
 
     page = Path("out/report.html").read_text("utf-8")
-    assert escape(ODD[1]) in page and "<b>" not in page and page.count("<figure>") == len(out)
-    (source,) = re.findall(r'(?:src|href)="([^"]*)"', page)
+    assert escape(ODD[1]) in page and "<b>" not in page and page.count("<figure ") == len(out)
+    (source,) = re.findall(r'(?:src|href)="([^"#]*)"', page)
     picture = ElementTree.fromstring(base64.b64decode(source.split(",")[1]))
     assert set(ODD) <= {text.text for text in picture.findall(".//{*}text")}
 

@@ -12,7 +12,10 @@ from score.discovery.effects import Effect
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """As in ``Discovery``; ``edges`` is its frame, and ``graph`` has the nodes in causal order."""
+    """What the report shows of a ``Discovery``, under the same names.
+
+    ``edges`` is its table of edges, and ``graph`` has the nodes in causal order.
+    """
 
     summary: str
     edges: pd.DataFrame

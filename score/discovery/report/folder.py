@@ -13,7 +13,7 @@ from score.writing.output_folder import OutputFolder
 from score.writing.tables import edges_latex, matrix_csv, table_csv
 
 _ALWAYS = (
-    *("edges.csv", "edges.tex", "order.csv", "adjacency.csv", "report.html"),
+    *("edges.csv", "edges.tex", "order.csv", "adjacency.csv", "curves.csv", "report.html"),
     *("graph.graphml", "graph.dot", "graph.png", "graph.svg"),
 )
 _OPTIONAL = ("stability.csv", "agreement.csv", "confounded.csv")
@@ -29,7 +29,8 @@ def checked_folder(
     return folder
 
 
-def save(content: Content, path: Path, force: bool = False) -> None:
+def save(content: Content, path: Path, force: bool = False, command: str | None = None) -> None:
+    """Write every file. The report names ``command`` as their origin."""
     folder = checked_folder(
         path,
         stability=content.stability is not None,
@@ -44,14 +45,29 @@ def save(content: Content, path: Path, force: bool = False) -> None:
         "edges.tex": edges_latex(edges, list(graph)),
         "order.csv": table_csv(pd.DataFrame({"variable": list(graph)})),
         "adjacency.csv": matrix_csv(content.adjacency.to_numpy(), list(content.adjacency)),
+        "curves.csv": _curves_csv(content),
         "graph.graphml": graphml(graph),
         "graph.dot": dot_text(graph, pairs),
         "graph.png": image(graph, "png", pairs),
         "graph.svg": svg,
-        "report.html": report_html(content, svg),
+        "report.html": report_html(content, svg, path, command),
     }
     confounded = pd.DataFrame(pairs, columns=["from", "to"]) if pairs else None
     optional = zip(_OPTIONAL, (content.stability, content.comparison, confounded), strict=True)
     files |= {name: table_csv(table) for name, table in optional if table is not None}
     # An earlier run's optional tables would be taken for this graph's.
     folder.write(files, obsolete=[name for name in _OPTIONAL if name not in files])
+
+
+def _curves_csv(content: Content) -> str:
+    """The points of each curve. For an effect that is a category, y is the share of ``level``."""
+    rows = [
+        # Numbers go in as text, because four digits could not tell years or prices apart.
+        (cause, effect, fit.level, x, f"{y:.10g}", error)
+        for (cause, effect), fit in sorted(content.effects.items())
+        for x, y, error in zip(
+            fit.levels or [f"{x:.10g}" for x in fit.x], fit.y, fit.error, strict=True
+        )
+    ]
+    columns = ["cause", "effect", "level", "x", "y", "standard_error"]
+    return table_csv(pd.DataFrame(rows, columns=columns))

@@ -1,7 +1,6 @@
 """Draw a graph from left to right in causal order. All lengths are in points."""
 
 import io
-import textwrap
 import unicodedata
 import warnings
 from collections.abc import Hashable, Iterator, Sequence
@@ -21,6 +20,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from score.discovery.report.layers import Placement, place
+from score.discovery.report.line_breaks import wrapped
 from score.writing.escaping import distinct_labels
 
 _FONT = 10.0
@@ -29,8 +29,11 @@ _INK, _LINE, _FILL, _MUTED = "#1c2733", "#0b5c94", "#e7f1f9", "#66727e"
 _DOUBT, _CONFOUNDED = "#b35c00", "#7b3f98"
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS", "WenQuanYi Zen Hei")
 _MAX_PIXELS = 30e6
-_DASHED, _DOTTED = (0, (4, 3)), (0, (1.6, 1.4))
-_BOW = 14.0  # how far the arc of a confounded pair is lifted
+_DASHED, _DOTTED = (0, (4, 3)), (0, (1, 0.8))
+_ARC_HEIGHT = 14.0  # The arc of a confounded pair is lifted this far.
+_THINNEST, _THICKEST = 0.8, 4.5  # These are the widths of an arrow of strength 0 and of strength 1.
+_HEAD_LENGTH = 7.0
+_HEAD_SPACING = 8.0
 
 
 @dataclass
@@ -61,9 +64,9 @@ def plot_graph(
     """Draw the nodes in the graph's own order. A figure is resized; an Axes is fitted into."""
     installed = {font.name for font in fontManager.ttflist}
     family = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed), "sans-serif"]
-    boxes = {name: _box(label, family) for name, label in distinct_labels(graph, _wrapped).items()}
-    for name, box in boxes.items():  # room for the arrowheads
-        box.height = max(box.height, min(6 + 6 * graph.in_degree[name], 54))
+    boxes = {name: _box(label, family) for name, label in distinct_labels(graph, wrapped).items()}
+    for name, box in boxes.items():  # A box grows to make room for its arrowheads.
+        box.height = max(box.height, 6 + _HEAD_SPACING * min(graph.in_degree[name], 8))
     heights = {name: box.height for name, box in boxes.items()}
     placement = place(list(graph), [*graph.edges, *confounded], heights)
     spans, width, height = _place_layers(placement, boxes)
@@ -109,19 +112,19 @@ def _ignoring_missing_glyphs() -> Iterator[None]:
 
 
 def _legend(graph: nx.DiGraph, confounded: Sequence[tuple[str, str]]) -> Iterator[str]:
+    if any("strength" in edge for edge in graph.edges.values()):
+        yield "The wider an arrow, the more of the effect's variance only that cause explains"
+    if any(graph.has_edge(b, a) for a, b in graph.edges):
+        yield "Grey, with no head: the method found no direction"
     if any(
         doubtful and not graph.has_edge(b, a)
         for a, b, doubtful in graph.edges(data="direction_doubtful")
     ):
         yield "Orange, with a hollow head: the direction is doubtful"
     if any("direction_stability" in edge for edge in graph.edges.values()):
-        yield "Dashed: in under half of the resamples"
+        yield "Dashed: in under half of the refits on random halves of the rows"
     if confounded:
         yield "Purple and dashed, with two heads: a hidden common cause, and no edge"
-
-
-def _wrapped(label: str) -> str:
-    return "\n".join(textwrap.wrap(label, 22, max_lines=5, placeholder="…"))
 
 
 def _box(label: str, family: list[str]) -> _Box:
@@ -144,7 +147,8 @@ def _place_layers(placement: Placement, boxes: dict[str, _Box]) -> tuple[np.ndar
         for u, v in pairwise(route):
             k = placement.layer[v]
             climb[k] = max(climb[k], abs(placement.y[u] - placement.y[v]))
-    gaps = np.where(np.arange(count) > 0, np.clip(0.4 * climb, 44, 140), 0)  # steep edges need room
+    # Steep edges need a wider gap between their layers.
+    gaps = np.where(np.arange(count) > 0, np.clip(0.4 * climb, 44, 140), 0)
     right = np.cumsum(widths + gaps)
     for name, box in placed.items():
         k = placement.layer[name]
@@ -163,6 +167,10 @@ def _place_rows(boxes: list[_Box], width: float, top: float) -> tuple[float, flo
     return width, bottom
 
 
+def _line_width(strength: float | None) -> float:
+    return 1.0 if strength is None else _THINNEST + (_THICKEST - _THINNEST) * strength
+
+
 def _draw_edges(
     ax: Axes,
     graph: nx.DiGraph,
@@ -179,36 +187,39 @@ def _draw_edges(
 
     def port(name: str, side: int, towards: Hashable) -> tuple[float, float]:
         box, others = boxes[name], sorted(sides[name, side], key=placement.y.__getitem__)
-        step = min(6, (box.height - 6) / len(others))
+        step = min(_HEAD_SPACING, (box.height - 6) / len(others))
         slot = others.index(towards) - (len(others) - 1) / 2
         return box.x + side * box.width / 2, box.y + step * slot
 
     for (a, b), route in placement.routes.items():
         forward, backward = graph.has_edge(a, b), graph.has_edge(b, a)
         confounded = not (forward or backward)
-        bow = _BOW * (confounded and len(route) == 2)  # a longer one bends around the boxes
+        # An arc over several layers already bends around the boxes, and needs no lift.
+        lift = _ARC_HEIGHT * (confounded and len(route) == 2)
         start, end = port(a, 1, route[1]), port(b, -1, route[-2])
         heights = [start[1], *(placement.y[v] for v in route[1:-1]), end[1]]
-        points, codes = [start], [Path.MOVETO]
+        # The line stops at the base of a head, because a wide line would blunt its tip.
+        first = (start[0] + _HEAD_LENGTH * (not forward), start[1])
+        last = (end[0] - _HEAD_LENGTH * (not backward), end[1])
+        points, codes = [first], [Path.MOVETO]
         for (u, v), (y0, y1) in zip(pairwise(route), pairwise(heights), strict=True):
             x0, x1 = spans[placement.layer[u], 1] + 1, spans[placement.layer[v], 0] - 8
-            x0 += 7 * confounded  # room for the second head
+            x0 += _HEAD_LENGTH * (not forward)
             middle = (x0 + x1) / 2
-            points += [(x0, y0), (middle - bow, y0 - bow), (middle + bow, y1 - bow), (x1, y1)]
+            points += [(x0, y0), (middle - lift, y0 - lift), (middle + lift, y1 - lift), (x1, y1)]
             codes += [Path.LINETO, *[Path.CURVE4] * 3]
         edge = {} if confounded else graph.edges[(a, b) if forward else (b, a)]
         share = edge.get("stability" if forward and backward else "direction_stability", 1)
         doubtful = forward != backward and edge.get("direction_doubtful", False)
         colour = _MUTED if forward and backward else _DOUBT if doubtful else _LINE
-        path = Path([*points, end], [*codes, Path.LINETO])
-        stroke: dict[str, Any] = {
-            "linewidth": zoom * (1 if len(placement.routes) < 80 else 0.6),
-            "edgecolor": _CONFOUNDED if confounded else colour,
-        }
+        path = Path([*points, last], [*codes, Path.LINETO])
+        colour = _CONFOUNDED if confounded else colour
+        scale = zoom * (1 if len(placement.routes) < 80 else 0.6)  # A dense graph gets finer lines.
+        width = _line_width(edge.get("strength"))
         style = _DASHED if confounded or share < 0.5 else _DOTTED if doubtful else "-"
-        ax.add_artist(PathPatch(path, fill=False, linestyle=style, **stroke))
+        ax.add_artist(PathPatch(path, fill=False, ls=style, lw=scale * width, ec=colour))
         # A head is its own patch, so that it is never dashed.
-        for (x, y), back in [(end, -7)] * (not backward) + [(start, 7)] * (not forward):
-            head = [(x, y), (x + back, y - 2.8), (x + back, y + 2.8)]
-            fill = "white" if doubtful else stroke["edgecolor"]
-            ax.add_artist(Polygon(head, facecolor=fill, zorder=1.5, **stroke))
+        half = 2.3 + width / 2
+        for tip, (x, y) in [(end, last)] * (not backward) + [(start, first)] * (not forward):
+            head, fill = [tip, (x, y - half), (x, y + half)], "white" if doubtful else colour
+            ax.add_artist(Polygon(head, fc=fill, ec=colour, lw=scale, zorder=1.5))
