@@ -56,7 +56,7 @@ def test_a_reversed_edge_is_marked_drawn_and_named(told):
         result.save("out")
         assert ("dasharray" in Path("out/graph.svg").read_text()) == marked
         assert ("dotted" in Path("out/graph.dot").read_text()) == marked
-        assert (">doubtful<" in Path("out/report.html").read_text()) == marked
+        assert (">doubtful</td>" in Path("out/report.html").read_text()) == marked
 
 
 def test_a_methods_own_odds_decide_only_if_declared(told):
