@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # argparse cannot take a second list of arguments after its options.
     split = words.index("--") if words[:1] == ["bench"] and "--" in words else len(words)
     args = parser.parse_args(words[:split])
-    args.passed_on = words[split + 1 :]
+    args.words, args.passed_on = words, words[split + 1 :]
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import io
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Iterator
@@ -114,7 +115,7 @@ def run(args: argparse.Namespace) -> int:
     if result.confounded:
         _say(result._confounded_line())
     if args.out:
-        result.save(args.out, force=args.force)
+        result.save(args.out, force=args.force, command=shlex.join(["score", *args.words]))
         _say(f"wrote {args.out / 'report.html'} and the graph's files beside it")
     return 0
 

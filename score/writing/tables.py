@@ -72,7 +72,7 @@ def _cell(key: str, value: Any) -> str:
     if key == "directed":
         return "yes" if value else "no"
     if key == "direction_doubtful":
-        return "doubtful" if value else "supported"
+        return "doubtful" if value else "settled"
     if key == "sign":
         return "+" if value > 0 else "−"
     return "< 1%" if key == "strength" and value < 0.005 else f"{value:.0%}"
