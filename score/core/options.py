@@ -37,6 +37,9 @@ def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
     Examples
     --------
     >>> check_choice("pruner", "gam", ["gam", "pygam", None])
+    >>> check_choice("pruner", "gma", ["gam", "pygam"])
+    Traceback (most recent call last):
+    score.core.errors.InputError: unknown pruner 'gma'; did you mean 'gam'? (valid: gam, pygam)
     """
     value, choices = _plain(value), [_plain(choice) for choice in choices]
     if not any(type(value) is type(choice) and value == choice for choice in choices):
@@ -63,6 +66,9 @@ def check_count(name: str, value: object, least: int = 1) -> None:
     Examples
     --------
     >>> check_count("seed", 0, least=0)
+    >>> check_count("seed", -1, least=0)
+    Traceback (most recent call last):
+    score.core.errors.InputError: seed must be a whole number of at least 0, not -1
     """
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
@@ -88,6 +94,9 @@ def check_positive(name: str, value: object, most: float = math.inf) -> None:
     Examples
     --------
     >>> check_positive("alpha", 0.05, most=1)
+    >>> check_positive("alpha", 2, most=1)
+    Traceback (most recent call last):
+    score.core.errors.InputError: alpha must be a number above 0 and at most 1, not 2
     """
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
     if not (0 < number <= most and math.isfinite(number)):

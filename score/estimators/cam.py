@@ -69,8 +69,9 @@ class CAM(PruningEstimator):
     --------
     >>> import score
     >>> data = score.simulate("ER1", d=5, n=300, seed=1001)
-    >>> score.CAM().fit(data.samples).adjacency_.shape
-    (5, 5)
+    >>> model = score.CAM().fit(data.samples)
+    >>> score.evaluate(data, model, metrics=["shd", "d_top"])
+    {'shd': 1, 'd_top': 0}
     """
 
     def __init__(

@@ -82,8 +82,9 @@ class SortAndPrune(PruningEstimator):
     --------
     >>> import score
     >>> data = score.simulate("ER1", d=5, n=300, seed=1001)
-    >>> score.SortAndPrune("r2").fit(data.samples).adjacency_.shape
-    (5, 5)
+    >>> model = score.SortAndPrune("r2").fit(data.samples)
+    >>> score.evaluate(data, model, metrics=["shd", "d_top"])
+    {'shd': 4, 'd_top': 4}
     """
 
     _constraints = PruningEstimator._constraints | {

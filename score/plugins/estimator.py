@@ -30,7 +30,12 @@ def from_estimator(
 
     Examples
     --------
+    >>> import score
+    >>> from score.plugins.estimator import from_estimator
     >>> fit, check = from_estimator(score.SortAndPrune, by="variance")
+    >>> check(cutoff=2)
+    Traceback (most recent call last):
+    score.core.errors.InputError: cutoff must be a number above 0 and at most 1, not 2
     """
     own = inspect.signature(estimator).parameters
 

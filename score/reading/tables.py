@@ -69,8 +69,13 @@ def read_table(
 
     Examples
     --------
-    >>> table = score.reading.read_table("trial.xlsx", sheet="2024", exclude=["patient_id"])
-    >>> result = score.discover(table)
+    >>> from pathlib import Path
+    >>> from score.reading import read_table
+    >>> _ = Path("trial.csv").write_text("id;dose;response\\n1;0,5;1,2\\n2;1,0;\\n")
+    >>> read_table("trial.csv", exclude=["id"])
+       dose  response
+    0   0.5       1.2
+    1   1.0       NaN
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")

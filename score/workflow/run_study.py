@@ -52,8 +52,13 @@ def run_study(
 
     Examples
     --------
-    >>> results = score.run_study({"extends": "paper", "methods": ["empty"]})  # doctest: +SKIP
-    >>> results.table(metrics=["shd"])  # doctest: +SKIP
+    >>> import score
+    >>> data = {"generator": "anm", "graph": "ER1", "d": 5, "n": 100}
+    >>> results = score.run_study({"seeds": 2, "data": [data], "methods": ["empty"]})
+    >>> results.runs[["seed", "method", "status", "shd"]]
+       seed method status  shd
+    0     0  empty     ok  5.0
+    1     1  empty     ok  5.0
     """
     if cores is not None:
         check_count("cores", cores)

@@ -86,8 +86,9 @@ class GraNDAG(PruningEstimator):
     --------
     >>> import score
     >>> data = score.simulate("ER1", d=5, n=300, seed=1001)
-    >>> score.GraNDAG(max_steps=500).fit(data.samples).adjacency_.shape
-    (5, 5)
+    >>> model = score.GraNDAG(max_steps=500).fit(data.samples)
+    >>> score.evaluate(data, model, metrics=["shd"])
+    {'shd': 1}
     """
 
     _constraints = PruningEstimator._constraints | {

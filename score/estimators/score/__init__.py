@@ -78,8 +78,9 @@ class SCORE(PruningEstimator):
     --------
     >>> import score
     >>> data = score.simulate("ER1", d=5, n=300, seed=1001)
-    >>> score.SCORE().fit(data.samples).adjacency_.shape
-    (5, 5)
+    >>> model = score.SCORE().fit(data.samples)
+    >>> score.evaluate(data, model, metrics=["shd", "d_top"])
+    {'shd': 1, 'd_top': 0}
     """
 
     _constraints = PruningEstimator._constraints | {

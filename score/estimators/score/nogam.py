@@ -132,8 +132,9 @@ class NoGAM(SCORE):
     --------
     >>> import score
     >>> data = score.simulate("ER1", d=5, n=300, seed=1001)
-    >>> score.NoGAM().fit(data.samples).adjacency_.shape
-    (5, 5)
+    >>> model = score.NoGAM().fit(data.samples)
+    >>> score.evaluate(data, model, metrics=["shd", "d_top"])
+    {'shd': 1, 'd_top': 0}
     """
 
     _criterion = staticmethod(score_error)

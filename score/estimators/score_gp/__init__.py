@@ -53,8 +53,9 @@ class ScoreGP(Estimator):
     order_ : ndarray of shape (d,)
         Column positions, roots first.
     scores_ : ndarray of shape (d, d)
-        For an edge, its log odds against both no edge and j → i, with the rest of the graph held.
-        Most other entries only rank the pairs.
+        Higher means surer of i → j. Most entries only rank the pairs, and are not log odds. The
+        entry of an edge in the graph approximates its log odds against both no edge and j → i,
+        with the rest of the graph held fixed.
     p_values_ : None
         The method makes no tests.
     estimate_ : Estimate
@@ -74,9 +75,11 @@ class ScoreGP(Estimator):
 
     Examples
     --------
-    >>> data = score.simulate("ER1", d=5, n=500, noise="uniform", heteroscedastic=0.5)
-    >>> score.ScoreGP(noise="learned").fit(data.samples).adjacency_.shape
-    (5, 5)
+    >>> import score
+    >>> data = score.simulate("ER1", d=5, n=500, noise="uniform", seed=1001, heteroscedastic=0.5)
+    >>> model = score.ScoreGP(noise="learned").fit(data.samples)
+    >>> score.evaluate(data, model, metrics=["shd"])
+    {'shd': 0}
     """
 
     _constraints = {

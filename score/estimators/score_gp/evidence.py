@@ -7,6 +7,9 @@ With standardised columns, y ~ N(0, σ² C), where
 The first part is joint, with a length scale for each parent c. The second is additive, on the
 spline features Φ_c. σ² is profiled out. theta = log (g, w, a) has a normal prior under which the
 parents are alike, and is integrated out by Laplace's method.
+
+Naive twins: ``naive_likelihood``, and an integral over the hyperparameters, in
+tests/estimators/test_score_gp.py.
 """
 
 from collections.abc import Collection

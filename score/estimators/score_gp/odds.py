@@ -7,7 +7,7 @@ from score.estimators.score_gp.search import NEAR_MISS, SLACK, Search
 
 
 def log_odds(search: Search) -> np.ndarray:
-    """(d, d): the log odds of i → j against both no edge and j → i.
+    """(d, d): the log odds of i → j against both no edge and j → i, or a rank where not fitted.
 
     Each state of a pair is worth its score over that of no edge. An edge's removal and reversal
     are fitted if they are in any doubt, and so are each node's promising candidates. The rest are

@@ -1,4 +1,7 @@
-"""Local search over DAGs, for any score that is a sum over nodes."""
+"""Local search over DAGs, for any score that is a sum over nodes.
+
+Naive twin: a trial of every single change, in tests/estimators/test_graph_search.py.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar

@@ -4,6 +4,8 @@ Single reversals cannot repair a node that is far out of place in a dense graph.
 turn is tried at every position, as in BOSS (Andrews et al. 2023). An order is scored by regressing
 each node on a few spline columns of its predecessors, chosen stepwise from one Gram matrix.
 Among many variables, a node sees only its neighbours.
+
+Naive twin of a move: the score of each whole order, in tests/estimators/test_score_gp.py.
 """
 
 from collections.abc import Callable, Collection, Iterable

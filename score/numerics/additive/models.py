@@ -1,6 +1,7 @@
 """Additive models of one column on others: the engine of all pruning, and of CAM.
 
-Reference: mgcv's frozen p-values, in tests/estimators/test_reference_cases.py.
+In place of a naive twin, the tests use mgcv's frozen p-values, in
+tests/estimators/test_reference_cases.py.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""A category as an effect: multinomial logistic regression on its parents."""
+"""A category as an effect: multinomial logistic regression on its parents.
+
+Naive twin: a direct optimisation, in tests/estimators/test_flex_likelihood.py.
+"""
 
 from collections.abc import Sequence
 

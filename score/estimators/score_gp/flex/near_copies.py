@@ -2,6 +2,8 @@
 
 Where a cause is measured with error, every other reading of it sharpens the prediction a little.
 So an edge must keep a share of what its two ends tell of each other on their own.
+
+Naive twin: a least-squares fit of each pair, in tests/estimators/test_flex_likelihood.py.
 """
 
 import numpy as np

@@ -2,6 +2,9 @@
 
 Expectation propagation (Minka 2001) fits it to intervals: each row in turn stands as a Gaussian
 observation z with a weight w, which for a narrow interval are its value and 1 / σ².
+
+In place of a naive twin, the tests use the likelihood of the true model, in
+tests/estimators/test_flex_likelihood.py.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Bayesian ridge regression on groups of features, where the data set each group's variance."""
+"""Bayesian ridge regression on groups of features, where the data set each group's variance.
+
+Naive twin: the equivalent Gaussian process, in tests/estimators/test_flex_likelihood.py.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""The scale of the noise as a function of the parents, learned from the residuals' sizes."""
+"""The scale of the noise as a function of the parents, learned from the residuals' sizes.
+
+Naive twin: an unpenalised fit, in tests/estimators/test_flex_likelihood.py.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import compress
