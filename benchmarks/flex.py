@@ -66,7 +66,6 @@ RULES: dict[str, tuple[Change, list[str]]] = {
     "Sources": (("sources.DETERMINED", np.inf), [TUNNEL, SYNTREN]),
     "Close calls": (("confounding.COMMON", np.inf), ["`hidden: 0.1`", TUNNEL]),
     "Verdict: a share of the evidence": (("verdicts.EVIDENCE_SHARE", 0.0), PAIRS),
-    "Verdict: standard errors": (("verdicts.STANDARD_ERRORS", 0.0), ["`hidden: 0.1`", "Tübingen"]),
     "Verdict: near copies": (("verdicts.NEAR_COPY", np.inf), [SYNTREN]),
     "Verdict: misfit": (("verdicts.MISFIT_FACTOR", 0.0), [SYNTREN]),
 }

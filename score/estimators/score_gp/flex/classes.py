@@ -17,10 +17,8 @@ MAX_SWEEPS = 12
 SPLINES = 6  # of a numeric parent
 
 
-def classify(
-    columns: Columns, node: int, parents: Sequence[int]
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The evidence, and on the m observed rows the log probabilities (m,) and residuals (m, r).
+def classify(columns: Columns, node: int, parents: Sequence[int]) -> tuple[float, np.ndarray]:
+    """The evidence, and the residuals (m, r) on the m observed rows.
 
     Newton's method takes one level at a time, against the commonest. The evidence is Laplace's,
     on those blocks of the Hessian.
@@ -42,7 +40,7 @@ def classify(
             break
     # As in a regression, no model pays for its constants.
     evidence += np.log1p(design.a[0] * counts[1:] * (1 - counts[1:] / m)).sum() / 2
-    return evidence, np.log(P[Y > 0]), E
+    return evidence, E
 
 
 def logistic(design: Design, Y: np.ndarray, B: np.ndarray) -> tuple[float, np.ndarray]:

@@ -33,7 +33,7 @@ class Scaled:
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """The best noise: its log probability ``value`` after all costs, and each row's ``log_p``.
+    """The best noise: its log probability ``value`` after all costs.
 
     gain: the part of the value that is due to a learned scale and shape.
     shape_gain: the part that is due to the shape.
@@ -42,7 +42,6 @@ class Noise:
     value: float
     gain: float
     shape_gain: float
-    log_p: np.ndarray
     residuals: Residuals
     shape: Shape | None
 
@@ -83,8 +82,7 @@ def best_noise(y: Intervals, choices: Sequence[Scaled], shaped: bool) -> Noise:
     value, r, shape = max(options, key=lambda option: option[0])
     plain, gain = choices[0], GAIN_WEIGHT * (value - choices[0].value)
     shape_gain = GAIN_WEIGHT * (value - max(choice.value for choice in choices))
-    log_p = GAIN_WEIGHT * (shape or r).log_p + (1 - GAIN_WEIGHT) * plain.residuals.log_p
-    return Noise(plain.value + gain, gain, shape_gain, log_p, r, shape)
+    return Noise(plain.value + gain, gain, shape_gain, r, shape)
 
 
 def _looks_gaussian(r: Residuals) -> bool:

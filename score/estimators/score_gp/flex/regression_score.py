@@ -29,7 +29,6 @@ class Fit:
     evidence: the log probability of the node's intervals, less all costs.
     target: the entry of ``Columns.effects`` that was fitted.
     shape_gain: the part of the evidence that is due to the noise's shape.
-    log_p (n,): each row's held-out log probability.
     mean (n,): each row's held-out prediction. weight (n,): one over that prediction's spread.
     E (n, r): standardised residuals, one column for a number and one for each further level.
     smooth: a regression's fit on the observed rows. optimism: as in ``Regression``.
@@ -38,7 +37,6 @@ class Fit:
     evidence: float
     target: int
     shape_gain: float
-    log_p: np.ndarray
     mean: np.ndarray
     weight: np.ndarray
     E: np.ndarray
@@ -101,10 +99,10 @@ class RegressionScore:
         """The node as a category; or the better of it as measured and as ranked."""
         columns = self.columns
         if columns.grouping[node]:  # It is never an effect, so any constant will do.
-            return self._widened(0.0, node, 0.0, 0.0, 0.0, 1.0, np.zeros((1, 1)))
+            return self._widened(0.0, node, 0.0, 0.0, 1.0, np.zeros((1, 1)))
         if columns.nominal[node]:
-            evidence, log_p, E = classify(columns, node, parents)
-            return self._widened(evidence, node, 0.0, log_p, 0.0, 1.0, E)
+            evidence, E = classify(columns, node, parents)
+            return self._widened(evidence, node, 0.0, 0.0, 1.0, E)
 
         def fitted(target: int) -> Fit:
             found = regress(columns, target, parents, extra, *self.learns(node))
@@ -122,18 +120,17 @@ class RegressionScore:
 
     def finished(self, target: int, noise: Noise, optimism: float) -> Fit:
         """The fit of any model of the mean that has this noise, and this optimism in nats."""
-        node, log_p = target % self.columns.d, noise.log_p
+        node = target % self.columns.d
         evidence = noise.value - optimism
         if target != node:
             # The warp is learned from the column alone, and counts as its density as a root does.
             root, shares = self.regression(node, ()), self._log_shares[node]
             evidence += root.evidence - shares.sum() - WARP_COST
-            log_p = log_p + root.log_p[self.columns.effects[node].rows] - shares
         elif (node, ()) in self._fits:
             evidence = capped(evidence, noise.shape_gain, self._fits[node, ()])
         r = noise.residuals
         E = standardised(noise.normal_scores())[:, None]
-        return self._widened(evidence, target, noise.shape_gain, log_p, r.mean, 1 / r.spread, E)
+        return self._widened(evidence, target, noise.shape_gain, r.mean, 1 / r.spread, E)
 
     def _widened(
         self, evidence: float, target: int, shape_gain: float, *parts: np.ndarray | float
@@ -141,8 +138,8 @@ class RegressionScore:
         arrays = [np.zeros((self.columns.n, *np.shape(part)[1:]), "f4") for part in parts]
         for array, part in zip(arrays, parts, strict=True):
             array[self.columns.effects[target].rows] = part
-        log_p, mean, weight, E = arrays
-        return Fit(evidence, target, shape_gain, log_p, mean, weight, E)
+        mean, weight, E = arrays
+        return Fit(evidence, target, shape_gain, mean, weight, E)
 
     def root(self, node: int) -> FittedNode:
         return self._model(node, ())

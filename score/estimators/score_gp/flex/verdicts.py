@@ -12,7 +12,6 @@ import numpy as np
 from score.core.graphs import reachable
 from score.estimators.score_gp.flex.regression_score import (
     PARENT_COST,
-    Fit,
     FittedNode,
     RegressionScore,
 )
@@ -20,7 +19,6 @@ from score.estimators.score_gp.search import NEAR_MISS, Z_MARGIN, Search
 
 LEAST_LEAD = 3.0  # nats, or 20 to 1
 EVIDENCE_SHARE = 0.08  # of an arrow's evidence, which the model's errors may account for
-STANDARD_ERRORS = 1.0
 MISFIT_FACTOR = 10.0  # times the root mean square of the shortfalls
 NEAR_COPY = 0.7  # nats a row that two columns share: three quarters of a Gaussian's variance
 SMOOTH_SHARE = 0.75  # of a node's evidence, which regressions must reach to judge its arrows
@@ -79,15 +77,13 @@ def _leads(
     without, turned = search.changed(effect, i), search.changed(cause, j)
     gain = effect.evidence - without.evidence
     needed, penalties = LEAST_LEAD + EVIDENCE_SHARE * gain, temper * regressions.penalties[:, j]
-    edge = gain - max(search.penalty + LEAST_LEAD, _error([effect.fit], [without.fit], temper))
+    edge = gain - search.penalty - LEAST_LEAD
     for k in copies:
         level = effect.evidence + penalties[i] - penalties[k] - needed
         other = search.changed(without, k, bar=level - search.penalty * len(effect.parents))
         edge = min(edge, level - max(other.evidence, other.ceiling))
 
-    margin = cause.evidence + effect.evidence - turned.evidence - without.evidence
-    error = _error([cause.fit, effect.fit], [turned.fit, without.fit], temper)
-    reversal = margin - max(needed, error)
+    reversal = cause.evidence + effect.evidence - turned.evidence - without.evidence - needed
 
     def free(node: int, *parents: int) -> float:
         """The regression's evidence, with nothing paid for its parents."""
@@ -101,12 +97,6 @@ def _leads(
         return Leads(edge, reversal, chain)
     loss = free(i, *others, j) + free(j, *others) - free(i, *others) - free(j, *others, i)
     return Leads(edge, reversal, chain, loss if loss > LEAST_LEAD else 0.0)
-
-
-def _error(first: list[Fit], second: list[Fit], temper: float) -> float:
-    """What chance may add to the lead of one set of fits over another, as in Vuong's test."""
-    rows = sum(fit.log_p for fit in first) - sum(fit.log_p for fit in second)
-    return STANDARD_ERRORS * np.std(rows, dtype=float) * np.sqrt(temper * np.size(rows))
 
 
 def _is_smooth(model: FittedNode, regressions: RegressionScore) -> bool:
