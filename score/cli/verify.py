@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--methods",
         metavar="A,B",
-        help="the labels to refit (default: those that the study added to stored results, or all)",
+        help="check the data, metrics and refits of these labels only",
     )
 
 
@@ -32,12 +32,11 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--refit takes a number of fits, not {args.refit}")
     if args.refit:
         require_posix()
-    elif args.methods:
-        raise InputError("--methods chooses the fits to run again, so it needs --refit")
     labels = [label.strip() for label in args.methods.split(",")] if args.methods else []
     findings = verify(locate(args.folder), args.refit, labels)
     counts = Counter(finding.outcome for finding in findings)
     verdict = "is NOT what it claims to be" if counts[FAILED] else "holds, as far as it was checked"
     tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in (PASSED, UNCHECKED, FAILED))
+    verdict += f" (rows of {', '.join(labels)} only)" if labels else ""
     print(report(findings), f"{args.folder} {verdict}: {tally}.", sep="\n")
     return 1 if counts[FAILED] else 0

@@ -5,6 +5,7 @@ import random
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -22,9 +23,9 @@ _LINE_SECONDS = 10
 def verify(folder: Path, refit: int = 0, labels: Sequence[str] = ()) -> list[Finding]:
     """Every check's outcome.
 
-    ``refit`` is the number of fits to run again. They are chosen at random among those of
-    ``labels``. By default those are the methods that the study added to the results it extends, or
-    else all.
+    ``labels`` limits the checks of data sets and metrics to the rows of those methods. ``refit`` is
+    the number of fits to run again, chosen at random. They are of ``labels``, or else of the
+    methods that the study added to the results that it extends, or else of any.
     """
     problems: list[str] = []
     try:
@@ -52,6 +53,10 @@ def verify(folder: Path, refit: int = 0, labels: Sequence[str] = ()) -> list[Fin
     metrics = [*entries.metrics(study).values()]
     tasks = [delayed(exhibits.check)(folder, study)]
     for data in study.data_sets:
+        if labels:
+            data = replace(data, fits={k: fit for k, fit in data.fits.items() if k in labels})
+            if not data.fits:
+                continue
         again = [label for label in data.fits if (data.key, label) in chosen]
         refits = [methods.get(label, {"label": label}) for label in again]
         scenario = scenarios.get(data.scenario, {})

@@ -9,7 +9,7 @@ from score.results.records import FORMAT_VERSION, StoredStudy
 from score.verification.findings import FAILED, PASSED, UNCHECKED, Finding
 
 _NUMBER = re.compile(r"(\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]\d+)")
-_IMAGE = re.compile(r'<svg class="plot".*?</svg>|<img [^>]*>', re.DOTALL)
+_IMAGE = re.compile(r"<figure style=.*?</figure>|<img [^>]*>", re.DOTALL)
 
 
 def check(folder: Path, study: StoredStudy) -> list[Finding]:

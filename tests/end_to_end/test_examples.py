@@ -25,7 +25,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/tutorials/*.md"))]
 # test_bench_runs.py follows the whole of baselines.md.
 LOOK_UP_PAGES = [
     *("api", "architecture", "clusters", "datasets", "metrics", "peers", "protocol", "results"),
-    *("studies", "verify", "workflow"),
+    *("reports", "studies", "verify", "workflow"),
 ]
 FENCE = re.compile(
     r"^(?P<skip> *<!-- not run: [^\n]+-->\s*?\n)?"
