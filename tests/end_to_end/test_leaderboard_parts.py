@@ -19,11 +19,12 @@ def test_parts_add_up_to_the_whole_study(project, monkeypatch):
         """
     whole, out = study.load(project.write("s.yaml", text)), Path("out")
 
-    def rows_after(count):
-        assert run_part(whole, out, count) == 0
+    def rows_after(count, *labels):
+        assert run_part(whole, out, count, labels) == 0
         return score.load(out).runs[["d", "method", "seconds"]].to_numpy().tolist()
 
-    first, both = rows_after(2), rows_after(2)
-    assert [row[:2] for row in first] == [[3, "empty"], [4, "empty"]] and both[:2] == first
+    first, some, both = rows_after(2), rows_after(1, "empty"), rows_after(2)
+    assert [row[:2] for row in first] == [[3, "empty"], [4, "empty"]] and some[:2] == first
+    assert len(some) == 3 and both[:3] == some
     assert [row[:2] for row in both[2:]] == [[5, "empty"], [5, "random_graph"]]
     assert rows_after(None) == both

@@ -25,7 +25,7 @@ def table(summary: Summary) -> Iterator[Table]:
     for name, display in _ROWS.items():
         for method in summary.methods:
             if any(_row_of(method, scenario) == name for scenario in scenarios.values()):
-                spreads = {key.d: s.spread(method, SECONDS) for key, s in scenarios.items()}
+                spreads = {key.d: s.spread(method, summary.cost) for key, s in scenarios.items()}
                 texts = [cells.text(x, SECONDS) if x else "not run" for x in spreads.values()]
                 rows.append([cells.name(method), *map(Cell, texts)])
                 numbers = {d: cells.numbers(spread) for d, spread in spreads.items()}
@@ -39,9 +39,10 @@ def table(summary: Summary) -> Iterator[Table]:
         rows.append([Cell(f"{display} (published)"), *(Cell(c.printed) for c in theirs.values())])
         numbers = {d: {"mean": cell.mean, "sd": cell.sd} for d, cell in theirs.items()}
         records.append(_record(f"{name} (published)", f"{display} (published)", numbers))
+    clock = "wall" if summary.cost is SECONDS else "CPU"
     note = (
-        "Mean ± sample sd of the wall time of a fit, each above the row published by Rolland et "
-        "al. 2022. The hardware differs, the paper does not name its own, and the programs are "
+        f"Mean ± sample sd of the {clock} time of a fit, each above the row published by Rolland "
+        "et al. 2022. The hardware differs, the paper does not name its own, and the programs are "
         "not the same, so no time gets a verdict. Ours are on Gaussian noise."
     )
     if summary.machines:
