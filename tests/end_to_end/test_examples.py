@@ -25,6 +25,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/tutorials/*.md"))]
 # test_bench_runs.py follows the whole of baselines.md.
 LOOK_UP_PAGES = [
     *("api", "architecture", "clusters", "datasets", "metrics", "peers", "protocol", "results"),
+    "leaderboard",
     *("reports", "studies", "verify", "workflow"),
 ]
 FENCE = re.compile(

@@ -4,13 +4,19 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import venv
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from score import evaluate
+from score.results import folder
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -30,9 +36,9 @@ def own_caches(monkeypatch):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
-    return next(folder.glob("*.whl"))
+    dist = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", dist, ROOT)
+    return next(dist.glob("*.whl"))
 
 
 def test_the_wheel_holds_one_package_and_no_caches(wheel):
@@ -115,30 +121,69 @@ def test_the_readme_puts_a_new_row_in_table_3(project, environment):
     assert Path("results/mine/figures/shd.png").stat().st_size
 
 
-def test_a_method_joins_part_of_the_leaderboard_with_no_peer_and_no_recorded_data(
+SUBMISSION = """
+    extends: leaderboard
+    methods:
+      - name: mine
+        only: {n: 200}
+"""
+
+
+def test_an_honest_submission_joins_the_leaderboard_and_an_edited_one_does_not(
     project, environment, monkeypatch
 ):
+    """The steps of docs/leaderboard.md, on one scenario, with no peer and no public data."""
     peers = ["causallearn", "flopsearch", "dagma", "lingam", "castle", "cdt", "torch"]
     finding = f"import importlib.util as u; print([name for name in {peers} if u.find_spec(name)])"
     assert run(environment / "bin" / "python", "-c", finding) == "[]"
-    monkeypatch.setenv("SCORE_DATA", "nowhere")  # so any use of recorded data is an error
-    project.write(
-        "baselines/mine.py", "import numpy\ndef fit(X, *, seed): return numpy.eye(20, k=1)"
-    )
-    project.write("mine.yaml", "{extends: leaderboard, methods: [{name: mine, only: {n: 200}}]}")
-    run(environment / "bin" / "score", "bench", "mine.yaml")
-    assert len(list(Path("results/mine/jobs").glob("*/mine/seed[0-9]*[0-9a-f].json"))) == 5
+    monkeypatch.setenv("SCORE_DATA", "nowhere")  # Any use of public data is then an error.
 
-    folders = ("results/mine", ROOT / "results/leaderboard")
-    rows, stored = (project.rows(folder, timings=True) for folder in folders)
+    def score(*words):
+        return subprocess.run(
+            [environment / "bin" / "score", *words], capture_output=True, text=True
+        )
+
+    plugin = (
+        "import numpy\ndef fit(X, *, seed): return numpy.triu(abs(numpy.corrcoef(X.T)) > 0.5, 1)"
+    )
+    project.write("baselines/mine.py", plugin)
+    project.write("mine.yaml", SUBMISSION)
+    assert score("bench", "mine.yaml", "--", "--until", "aggregate").returncode == 0
+    assert len(list(Path("results/mine/jobs").glob("*/mine/seed[0-9]*[0-9a-f].json"))) == 5
+    board = Path("results/leaderboard")
+    board.mkdir()
+    for name in ("runs.csv", "study.json", "graphs.parquet"):
+        shutil.copy(ROOT / board / name, board)
+
+    def verify(path):
+        return score("verify", path, "--methods", "mine", "--refit", "5")
+
+    def edited(name, label, change):
+        """A copy in which one fit is changed so that its files still agree with each other."""
+        stored = folder.read(Path("results/mine"))
+        data = next(data for data in stored.data_sets if "mine" in data.fits)
+        found = change(data.adjacency)
+        values = {**data.fits[label].values, **evaluate(data.adjacency, found)}
+        data.fits[label] = replace(data.fits[label], edges=np.argwhere(found), values=values)
+        folder.write(Path(name), stored)
+        return name
+
+    flattering = verify(edited("flattering", "mine", lambda truth: truth))
+    assert flattering.returncode == 1 and "fitted again, it differs" in flattering.stdout
+    refused = score("merge", board, edited("unfair", "cam", np.zeros_like), "--out", board)
+    assert refused.returncode == 2 and "'cam' on anm" in refused.stderr
+
+    honest = verify("results/mine")
+    assert honest.returncode == 0 and re.search(r"refits +5 +0 +0", honest.stdout), honest.stdout
+    assert score("merge", board, "results/mine", "--out", board).returncode == 0
+    rows, stored = (project.rows(path, timings=True) for path in (board, ROOT / board))
     assert [row["status"] for row in rows if row["method"] == "mine"] == ["ok"] * 5
     kept = ["generator", "seed", "method", "status", "seconds", "shd", "shd_cpdag", "commit"]
     reused = [[row[key] for key in kept] for row in rows if row["method"] != "mine"]
     assert sorted(reused) == sorted([row[key] for key in kept] for row in stored)
 
-    with Path("results/mine/tables/ranking.csv").open(encoding="utf-8") as file:
-        ranks = list(csv.DictReader(file))
-    places = [(row["metric"], row["scenarios"]) for row in ranks if row["method"] == "mine"]
-    assert places == [(metric, "1 simulated scenario") for metric in ("SHD", "SHD (CPDAG)")]
-    rivals = {row["method"] for row in ranks if (row["metric"], row["scenarios"]) in places}
-    assert {"score", "pc", "flop", "direct_lingam"} <= rivals
+    with (board / "tables/ranking.csv").open(encoding="utf-8") as file:
+        ranks = [row for row in csv.DictReader(file) if row["metric"] == "SHD"]
+    (place,) = [row["scenarios"] for row in ranks if row["method"] == "mine"]
+    rivals = {row["method"] for row in ranks if row["scenarios"] == place}
+    assert place.startswith("1 ") and {"score", "pc", "flop", "direct_lingam"} <= rivals
