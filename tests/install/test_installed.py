@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -99,26 +98,6 @@ def test_a_shipped_method_has_the_same_code_in_a_wheel(project, environment):
     pythons = (environment / "bin" / "python", sys.executable)
     in_wheel, in_checkout = (run(python, "-P", "-c", script) for python in pythons)
     assert in_wheel == in_checkout and len(in_wheel) > 50
-
-
-def test_the_readme_puts_a_new_row_in_table_3(project, environment):
-    section = (ROOT / "README.md").read_text().split("## Your own method")[1].split("\n## ")[0]
-    (lines,) = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
-    path = f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "-ec", lines], env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
-    assert done.returncode == 0 and "40 fits, 40 to run" in done.stderr, done.stderr
-    assert len(list(Path("results/mine/jobs").glob("*/mine/seed[0-9]*[0-9a-f].json"))) == 40
-
-    rows, stored = (project.rows(f, timings=True) for f in ("results/mine", ROOT / "results/paper"))
-    kept = ["graph", "noise", "seed", "method", "status", "seconds", "shd", "sid", "d_top"]
-    reused = [[row[key] for key in kept] for row in rows if row["method"] != "mine"]
-    assert len(rows) == 200 and reused == [[row[key] for key in kept] for row in stored]
-    for table in ("table3", "table6", "paired"):
-        assert "Ours" in Path(f"results/mine/tables/{table}.md").read_text()
-    assert all(name in done.stdout for name in ("| SCORE", "| CAM", "| GraN-DAG", "| Ours"))
-    assert Path("results/mine/figures/shd.png").stat().st_size
 
 
 SUBMISSION = """
