@@ -24,9 +24,8 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/tutorials/*.md"))]
 # test_bench_runs.py follows the whole of baselines.md.
 LOOK_UP_PAGES = [
-    *("api", "architecture", "clusters", "datasets", "metrics", "peers", "protocol", "results"),
-    "leaderboard",
-    *("reports", "studies", "verify", "workflow"),
+    *("api", "architecture", "clusters", "datasets", "leaderboard", "methods", "metrics", "peers"),
+    *("protocol", "reports", "results", "studies", "verify", "workflow"),
 ]
 FENCE = re.compile(
     r"^(?P<skip> *<!-- not run: [^\n]+-->\s*?\n)?"
