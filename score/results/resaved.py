@@ -38,6 +38,7 @@ class Sheet(NamedTuple):
 
 def parse(raw: bytes) -> Sheet:
     """The cells as text, without row names or empty columns, and with R's NA as a blank."""
+    # The format is UTF-8. chardet would call it binary if a method's error holds colour codes.
     try:
         text, is_utf8 = raw.decode(), True
     except UnicodeDecodeError:

@@ -193,3 +193,10 @@ def test_cells_that_became_alike_are_refused(tmp_path, scenarios, labels, messag
     by_excel(encoding="cp1252")(write(tmp_path, scenarios, labels))
     with pytest.raises(InputError, match=message):
         folder.read(tmp_path)
+
+
+def test_a_note_with_colour_codes_is_read_as_it_was_written(tmp_path):
+    runs = write(tmp_path, [{}])
+    red = "\x1b[31mno\x1b[0m" * 20
+    runs.write_bytes(runs.read_bytes().replace(b"no;", red.encode()))
+    assert [fact["note"] for fact in facts(tmp_path)][0] == f'{red} "é", 1,5'

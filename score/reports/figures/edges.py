@@ -79,8 +79,9 @@ def draw(on: Canvas, seeds: list[str] | None = None) -> Figure:
             f"edges shows up to {MOST_TRUE} true edges, and there are {len(counts.true)}"
         )
 
-    def found(edge: Edge) -> tuple[int, Edge]:
-        return -sum(counts.outcomes[method, edge]["correct"] for method in methods), edge
+    def found(edge: Edge) -> tuple[list[int], Edge]:
+        total = sum((counts.outcomes[method, edge] for method in methods), Counter[str]())
+        return [-total[kind] for kind in OUTCOMES], edge
 
     true, false = sorted(counts.true, key=found), counts.false[:MOST_FALSE]
     rows = {edge: i + 0.6 * (i >= len(true)) for i, edge in enumerate([*true, *false])}
