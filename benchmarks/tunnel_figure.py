@@ -13,7 +13,7 @@ from score.reports.galleries import kinds
 from score.results import folder
 
 ROOT = Path(__file__).resolve().parents[1]
-BLOCK = 2  # the first past the rows on which the method was designed
+BLOCK = 2  # docs/findings.md says how the other blocks differ.
 COLOURS = {"correct": "#0b5c94", "missing": "#c9ced4", "reversed": "#8e2a8e", "extra": "#d55e00"}
 SETTINGS = [
     "l_11",
