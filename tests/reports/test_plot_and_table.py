@@ -271,6 +271,16 @@ def test_each_named_edge_is_counted_whatever_the_order_of_the_columns():
     }
 
 
+def test_edges_are_listed_as_found_then_undirected_then_reversed_then_missed():
+    truth = [[0, 1], [1, 2], [2, 3], [3, 4]]
+    edges = [[3, 4], [2, 3], [3, 2], [2, 1], [0, 4]]
+    fits = {"mine": StoredFit("ok", 1.0, values={"shd": 4}, edges=edges)}
+    data = StoredData("toy", {}, 0, fits, names=list("abcde"), truth=truth)
+    (axes,) = Results(Path(), study([data])).plot("edges").axes
+    rows = [text.get_text() for text in axes.get_yticklabels()]
+    assert rows == ["d → e", "c → d", "b → c", "a → b", "a → e"]
+
+
 def test_edges_are_not_followed_over_seeds_that_have_their_own_graphs():
     where = {"graph": "ER1", "noise": "gauss"}
     with pytest.raises(InputError, match="its own true graph"):
