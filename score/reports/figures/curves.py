@@ -49,11 +49,8 @@ def lines(summary: Summary, x: str, metric: Metric | None = None) -> list[dict[f
     found: dict[Any, dict[float, Scenario]] = {}
     for scenario in summary.scenarios:
         value = option_value(scenario.factors.get(x, ""))
-        is_off = (scenario.generator, x, value) == (
-            "anm",
-            "levels",
-            0,
-        )  # 0 levels means no rounding.
+        # Zero levels means no rounding, which is not a point on the same scale.
+        is_off = (scenario.generator, x, value) == ("anm", "levels", 0)
         has_values = not metric or any(row[metric.name].n for row in scenario.spreads.values())
         if type(value) in (int, float) and has_values and not is_off:
             rest = frozenset(item for item in scenario.factors.items() if item[0] != x)
