@@ -104,7 +104,7 @@ SUBMISSION = """
     extends: leaderboard
     methods:
       - name: mine
-        only: {n: 200}
+        only: {n: 200, d: 12}
 """
 
 
