@@ -65,8 +65,8 @@ def answer(summary: Summary, contests: list[Contest]) -> Answer:
 def _headline(summary: Summary, ranking: Ranking) -> str:
     own = [method for method in ranking.methods if method in summary.own]
     i = ranking.methods.index(own[0]) if own else 0
-    place = 1 + int((ranking.mean_ranks < ranking.mean_ranks[i]).sum())
-    verb = "shares" if (ranking.mean_ranks == ranking.mean_ranks[i]).sum() > 1 else "takes"
+    place = ranking.places[i]
+    verb = "shares" if ranking.places.count(place) > 1 else "takes"
     return (
         f"{ranking.methods[i].display} {verb} place {place} of {len(ranking.methods)} by "
         f"{ranking.label}, over {ranking.scope}."
@@ -79,8 +79,8 @@ def _standing(
     lines = standings.lines(ranking, summary.cost)
     own = [i for i, method in enumerate(ranking.methods) if method in summary.own]
     rows = [
-        [Cell(f"{i + 1}. {name.text}", i in own, keys=name.keys), rank, seconds, failures]
-        for i, ((name, rank, _, seconds, failures, _), _) in enumerate(lines)
+        [Cell(f"{ranking.places[i]}. {name.text}", i in own, keys=name.keys), rank, time, failures]
+        for i, ((name, rank, _, time, failures, _), _) in enumerate(lines)
     ]
     brief = ranking.why_untested.partition(":")[0] or ranking.verdict
     below = [f"{ranking.verdict if is_roomy else brief}."]

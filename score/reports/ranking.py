@@ -72,6 +72,11 @@ class Ranking:
         return _mean_ranks(self.scenarios, self.ranks)
 
     @cached_property
+    def places(self) -> list[int]:
+        """Each method's place by mean rank, from 1. Methods that tie share the better place."""
+        return [1 + int((self.mean_ranks < rank).sum()) for rank in self.mean_ranks]
+
+    @cached_property
     def has_failed(self) -> np.ndarray:
         """(methods,)"""
         return self.failures.sum(axis=0) > 0

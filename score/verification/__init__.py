@@ -4,6 +4,7 @@ import os
 import random
 import sys
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -63,7 +64,9 @@ def verify(folder: Path, refit: int = 0, labels: Sequence[str] = ()) -> list[Fin
         tasks.append(delayed(data_sets.check)(data, scenario, metrics, refits))
     # As in a study's jobs, so that the same machine gives the same digits.
     os.environ.setdefault("PYTHONHASHSEED", "0")
-    with parallel_config("loky", inner_max_num_threads=1):
+    with parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
+        # Loky replaces a worker that has grown, as on importing PyTorch. No task is lost by that.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         # With one worker, joblib would do the work in this process, under no limit on threads.
         workers = max(2, min(cpu_count(), len(tasks)))
         parts = Parallel(workers, return_as="generator_unordered", batch_size=1)(tasks)

@@ -89,6 +89,13 @@ def contest(values, own="a"):
     return summary(rows)
 
 
+def test_methods_that_tie_share_a_place():
+    found = contest([[[2, 1, 2]]])
+    assert [row["place"] for row in next(standings.ranks(found)).records] == [1, 2, 2]
+    (card,) = answers.answer(found, standings.contests(found)).cards
+    assert sorted(row[0].text for row in card.rows) == ["1. CAM", "2. SCORE", "2. a"]
+
+
 def test_a_users_method_is_tested_against_each_other_one_over_the_graphs():
     values = np.random.default_rng(0).normal(size=(3, 12, 3)) + [5, 8, 4.9]
     records = {r["against"]: r for r in next(standings.against_each(contest(values))).records}

@@ -78,8 +78,8 @@ def lines(ranking: Ranking, time: Metric) -> list[tuple[list[Cell], dict[str, An
         record = {"metric": ranking.label, "scenarios": ranking.scope, "method": method.label}
         numbers = {"display": method.display, "mean_rank": rank, "best_in": wins[i]}
         numbers |= {"friedman_p": ranking.friedman, "p_against_first": p}
-        numbers |= {"failures": failures, "fits": fits, time.name: cost, "place": i + 1}
-        numbers |= {"family": ranking.family, "main": ranking.is_main}
+        numbers |= {"failures": failures, "fits": fits, time.name: cost}
+        numbers |= {"place": ranking.places[i], "family": ranking.family, "main": ranking.is_main}
         found.append(([cells.name(method), *map(Cell, texts), test], record | numbers))
     return found
 
