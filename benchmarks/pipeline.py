@@ -10,9 +10,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, suppress
 from functools import partial
 from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -180,8 +182,10 @@ def main() -> None:
     args = stored.choose(__doc__, list(CASES))
     for name in args.cases:
         before = unit()
-        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-            row = CASES[name](args.tiny)
+        # On Linux a command inherits its parent's peak memory, so each case has a new parent.
+        parent = ProcessPoolExecutor(1, get_context("spawn"))
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch), parent:
+            row = parent.submit(CASES[name], args.tiny).result()
         F = (before + unit()) / 2
         row = {"F": row["seconds"] / F, "unit_seconds": F} | row
         stored.keep(args.out / "pipeline.csv", name, [row])
