@@ -17,8 +17,12 @@ def isolated(case: Callable[..., Measurement], *arguments: Any, threads: int) ->
     """What ``case`` returns, with ``peak_mb``: that of the whole process, imports included."""
     for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
         os.environ[f"{library}_NUM_THREADS"] = str(threads)
+    return in_new_process(_with_peak, case, *arguments)
+
+
+def in_new_process(case: Callable[..., Measurement], *arguments: Any) -> Measurement:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_with_peak, case, *arguments).result()
+        return pool.submit(case, *arguments).result()
 
 
 def _with_peak(case: Callable[..., Measurement], *arguments: Any) -> Measurement:

@@ -10,18 +10,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, suppress
 from functools import partial
 from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 import stored
-from isolation import megabytes
+from isolation import in_new_process, megabytes
 from stored import Row
 from threadpoolctl import threadpool_limits
 from unit import unit
@@ -182,10 +180,9 @@ def main() -> None:
     args = stored.choose(__doc__, list(CASES))
     for name in args.cases:
         before = unit()
-        # On Linux a command inherits its parent's peak memory, so each case has a new parent.
-        parent = ProcessPoolExecutor(1, get_context("spawn"))
-        with tempfile.TemporaryDirectory() as scratch, chdir(scratch), parent:
-            row = parent.submit(CASES[name], args.tiny).result()
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+            # On Linux a command inherits its parent's peak memory, so each case has a new parent.
+            row = in_new_process(CASES[name], args.tiny)
         F = (before + unit()) / 2
         row = {"F": row["seconds"] / F, "unit_seconds": F} | row
         stored.keep(args.out / "pipeline.csv", name, [row])
