@@ -47,7 +47,7 @@ def beside(task: str, ours: tuple[Any, ...], peers: dict[str, Any], _tiny: bool)
 
 
 def fit(name: str, data: Data, tiny: bool, cores: int = 1, env: str = "", **options: Any) -> Row:
-    data = data._replace(d=5, n=200, rows=data.rows and 100) if tiny else data
+    data = data._replace(d=10, n=200, rows=data.rows and 100) if tiny else data
     case = (fits.peer, name, env, data) if env else (fits.ours, name, options, data, cores)
     words = [catalogue.find("baselines", name).display, *(f"{k}={v}" for k, v in options.items())]
     return {"task": ", ".join(words), "data": str(data)} | measure(*case, threads=cores)
